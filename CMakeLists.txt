@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.25)
+project(Seam VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+option(SEAM_TESTS "Build the tests" OFF)
+option(SEAM_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Headers sit beside their sources, and are included as seam/<folder>/<name>.
+set(framework_folders grid device timing transport exchange input io simulation)
+list(TRANSFORM framework_folders PREPEND framework/)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/seam)
+foreach(folder kernels solvers apps ${framework_folders})
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/seam/${name} SYMBOLIC)
+endforeach()
+
+add_library(seam_framework STATIC
+  kernels/host/array_kernels.cpp
+  kernels/host/rows.cpp
+  framework/grid/cost_model.cpp
+  framework/grid/halo_plan.cpp
+  framework/grid/reach.cpp
+  framework/grid/split.cpp
+  framework/device/cpu_device.cpp
+  framework/device/crew.cpp
+  framework/device/host.cpp
+  framework/timing/ledger.cpp
+  framework/timing/timeline.cpp
+  framework/transport/copies.cpp
+  framework/exchange/exchange.cpp
+  framework/input/entry.cpp
+  framework/input/error.cpp
+  framework/input/formula.cpp
+  framework/input/input.cpp
+  framework/io/files.cpp
+  framework/io/hdf5.cpp
+  framework/io/picture.cpp
+  framework/io/series.cpp
+  framework/io/xdmf.cpp
+  framework/simulation/boundary.cpp
+  framework/simulation/conveyor.cpp
+  framework/simulation/memory.cpp
+  framework/simulation/options.cpp
+  framework/simulation/part.cpp
+  framework/simulation/part_walls.cpp
+  framework/simulation/pass.cpp
+  framework/simulation/plan.cpp
+  framework/simulation/problem.cpp
+  framework/simulation/simulation.cpp
+  framework/simulation/worker.cpp)
+target_include_directories(seam_framework PUBLIC ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(seam_framework
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE seam_warnings seam_same_bits Kokkos::kokkos HDF5::HDF5 PNG::PNG PkgConfig::muparser
+          tomlplusplus::tomlplusplus)
+
+if(SEAM_HAS_CUDA)
+  target_sources(seam_framework PRIVATE framework/device/cuda_device.cpp kernels/cuda/array_kernels.cu)
+  target_link_libraries(seam_framework PRIVATE CUDA::cudart_static)
+else()
+  target_sources(seam_framework PRIVATE framework/device/no_cuda.cpp)
+endif()
+if(SEAM_HAS_NCCL)
+  target_sources(seam_framework PRIVATE framework/transport/nccl.cpp)
+  target_link_libraries(seam_framework PRIVATE NCCL::nccl)
+else()
+  target_sources(seam_framework PRIVATE framework/transport/no_nccl.cpp)
+endif()
+
+add_library(seam_commands STATIC apps/job.cpp apps/plan.cpp apps/program.cpp apps/run.cpp apps/run_report.cpp)
+target_link_libraries(seam_commands PUBLIC seam_framework PRIVATE seam_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(seam_commands PRIVATE SEAM_VERSION="${PROJECT_VERSION}" SEAM_BUILT_WITH="${SEAM_BUILT_WITH}")
+
+seam_add_solvers(seam_solvers solvers/heat/heat.cpp)
+
+add_executable(seam apps/main.cpp)
+target_link_libraries(seam PRIVATE seam_solvers seam_commands seam_warnings)
+
+if(SEAM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdint>
+
+#include "seam/device/device.hpp"
+
+namespace seam {
+
+/// A bar on stderr if that is a terminal, and otherwise a line now and then for the log.
+class Progress : Immovable {
+ public:
+  explicit Progress(std::int64_t steps) : steps_(steps) {}
+  ~Progress() override {
+    if (is_terminal_) static_cast<void>(std::fputs("\r\033[K", stderr));
+  }
+
+  void show(std::int64_t step) {
+    using namespace std::chrono_literals;
+    constexpr std::size_t width = 30;
+    const auto now = Clock::now();
+    if (now - shown_ < (is_terminal_ ? 100ms : 30'000ms)) return;
+    shown_ = now;
+    const double share = static_cast<double>(step) / static_cast<double>(steps_);
+    const double left = std::chrono::duration<double>(now - begin_).count() * (1 - share) / share;
+    fmt::print(stderr, "{}[{:<{}}] step {} of {}, {:.0f} s left{}", is_terminal_ ? "\r" : "",
+               std::string(static_cast<std::size_t>(share * width), '#'), width, step, steps_, left,
+               is_terminal_ ? "\033[K" : "\n");
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::int64_t steps_;
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  Clock::time_point begin_ = Clock::now(), shown_ = begin_;
+};
+
+}  // namespace seam

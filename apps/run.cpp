@@ -1,0 +1,71 @@
+#include <unistd.h>
+
+#include <chrono>
+
+#include "seam/apps/commands.hpp"
+#include "seam/apps/progress.hpp"
+#include "seam/apps/run_report.hpp"
+#include "seam/io/series.hpp"
+
+namespace seam {
+namespace {
+
+void claim_directory(const Job& job) {
+  const std::filesystem::path& directory = job.output.directory;
+  const Origin origin = job.input["output"]["directory"].origin();
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (!error && access(directory.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
+  if (error) origin.refuse(fmt::format("cannot write to {}: {}; choose another with --output", directory.string(), error.message()));
+  if (!job.request.overwrite && !Series::files_in(directory).empty())
+    origin.refuse(fmt::format("{} holds an earlier run; add --overwrite, or choose another with --output", directory.string()));
+}
+
+Snapshot empty_snapshot(const Job& job) {
+  const Problem& problem = job.plan.problem;
+  Snapshot snapshot{problem.grid, job.input.as_toml(), {}};
+  for (const int field : job.output.fields)
+    snapshot.fields.emplace_back(problem.fields[field].name, problem.fields[field].staggered, problem.grid, problem.precision);
+  return snapshot;
+}
+
+}  // namespace
+
+void run_command(const Job& job) {
+  const bool has_snapshots = !job.output.fields.empty();
+  job.refuse_if_too_large();
+  if (has_snapshots) claim_directory(job);
+  print_summary(job);
+
+  Simulation simulation(job.plan);
+  Series series(job.output.directory, empty_snapshot(job));
+  RunResult result;
+  result.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - job.request.made).count();
+
+  const auto take_snapshot = [&] {
+    series.add([&](Snapshot& snapshot) {
+      snapshot.step = simulation.step(), snapshot.time = simulation.time();
+      for (HostField& field : snapshot.fields) simulation.read(field);
+    });
+  };
+  {
+    const std::int64_t steps = job.plan.problem.steps;
+    const std::int64_t every = has_snapshots ? job.output.every : 0;
+    Progress progress(steps);
+    while (simulation.step() < steps) {
+      if (every > 0) simulation.stall_for_output(take_snapshot);
+      const std::int64_t left = steps - simulation.step();
+      simulation.advance(every > 0 ? std::min(every, left) : left, [&](std::int64_t step) { progress.show(step); });
+    }
+  }
+  if (has_snapshots) take_snapshot();
+  const Digest digest = simulation.digest();
+  series.finish();
+
+  if (digest.not_finite > 0)
+    throw std::runtime_error(fmt::format("after step {}, {} values are not finite: the run blew up", simulation.step(), digest.not_finite));
+  result.checksum = digest.checksum;
+  report_run(job, simulation, series, result);
+}
+
+}  // namespace seam

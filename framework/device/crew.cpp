@@ -1,0 +1,35 @@
+#include "seam/device/crew.hpp"
+
+#include "seam/device/host.hpp"
+
+namespace seam {
+
+void Crew::run(int size, const std::function<void(int)>& task) {
+  if (failed_) throw std::logic_error("a simulation cannot go on after it has failed");
+  size_ = size;
+  run_together(size, [&](int member) {
+    try {
+      task(member);
+    } catch (const Abandoned&) {
+      return;  // the thread that failed reports the cause
+    } catch (...) {
+      announce([&] { failed_ = true; });
+      throw;
+    }
+  });
+}
+
+std::uint64_t Crew::meet(std::uint64_t value) {
+  std::int64_t meeting = 0;
+  announce([&] {
+    meeting = meetings_;
+    gathered_ = std::max(gathered_, value);
+    if (++arrived_ < size_) return;
+    agreed_ = std::exchange(gathered_, 0);
+    arrived_ = 0, ++meetings_;
+  });
+  await([&] { return meetings_ > meeting; });
+  return agreed_;
+}
+
+}  // namespace seam

@@ -1,0 +1,62 @@
+#include "seam/device/host.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <fstream>
+#include <limits>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace seam {
+
+std::string host_name() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
+int host_threads() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  return std::max(1, CPU_COUNT(&allowed));
+}
+
+std::size_t host_free_bytes() {
+  std::ifstream table("/proc/meminfo");
+  std::size_t kibibytes = 0;
+  for (std::string word; table >> word;)
+    if (word == "MemAvailable:" && table >> kibibytes) return kibibytes * 1024;
+  return std::numeric_limits<std::size_t>::max();
+}
+
+void run_together(int count, const std::function<void(int)>& task) {
+  std::exception_ptr failure;
+  std::once_flag first;
+  const auto attempt = [&](int i) {
+    try {
+      task(i);
+    } catch (...) {
+      std::call_once(first, [&] { failure = std::current_exception(); });
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    for (int i = 1; i < count; ++i) threads.emplace_back(attempt, i);
+    if (count > 0) attempt(0);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task) {
+  std::atomic<std::int64_t> next = 0;
+  run_together(static_cast<int>(std::min<std::int64_t>(count, host_threads())), [&](int /*thread*/) {
+    for (std::int64_t i = next++; i < count; i = next++) task(i);
+  });
+}
+
+}  // namespace seam

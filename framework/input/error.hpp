@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace seam {
+
+/// The input or the flags are wrong, as opposed to a run that failed.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Where a value came from, to be named when it is refused.
+struct Origin {
+  std::string text;  // such as "heat.toml:7: grid.cells"
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw InputError(text.empty() ? std::string(problem) : text + ": " + std::string(problem));
+  }
+};
+
+/// "a, b or c"
+std::string one_of(std::span<const std::string_view> choices);
+
+/// "did you mean ...?" if a choice is close to `word`, and otherwise "use ...".
+std::string suggest(std::string_view word, std::span<const std::string_view> choices);
+
+}  // namespace seam

@@ -1,0 +1,153 @@
+#include "seam/input/formula.hpp"
+
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <span>
+
+#include "seam/device/host.hpp"
+
+namespace seam {
+namespace {
+
+constexpr std::string_view all_variables = "xyzt";
+constexpr std::int64_t points_per_task = 1 << 18;
+
+/// Most calls in a formula see the same few arguments in every row, as sin(x) * exp(y) does, so each thread remembers
+/// its latest results.
+template <double (*Function)(double)>
+double remembered(double argument) {
+  struct Entry {
+    std::uint64_t bits = 0;
+    double result = Function(0);
+  };
+  constexpr int index_bits = 14;
+  thread_local std::vector<Entry> entries(1 << index_bits, Entry{});
+  const auto bits = std::bit_cast<std::uint64_t>(argument);
+  Entry& entry = entries[bits * 0x9E3779B97F4A7C15 >> (64 - index_bits)];
+  if (entry.bits != bits) entry = {bits, Function(argument)};
+  return entry.result;
+}
+
+}  // namespace
+
+/// One thread's parser.
+class Formula::Evaluator {
+ public:
+  explicit Evaluator(const Formula& formula) : formula_(formula) {
+    for (std::size_t i = 0; i < all_variables.size(); ++i) parser_.DefineVar({all_variables[i]}, &variables_[i]);
+    parser_.DefineConst("pi", std::numbers::pi);
+    parser_.DefineConst("_pi", std::numbers::pi);  // muparser's own has 13 digits
+    parser_.DefineConst("e", std::numbers::e);
+    parser_.DefineFun("sin", remembered<std::sin>);
+    parser_.DefineFun("cos", remembered<std::cos>);
+    parser_.DefineFun("exp", remembered<std::exp>);
+    parser_.DefineFun("erf", remembered<std::erf>);
+    parser_.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
+    parser_.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
+    parser_.SetExpr(formula.text_);
+  }
+
+  mu::Parser& parser() { return parser_; }
+
+  /// Calls `take(first, values)` for each row of `box`.
+  template <class Take>
+  void for_each_row(const Box& box, const Sampling& sampling, Take&& take) {
+    std::vector<double> xs(box.size().x);
+    std::vector<double> values(xs.size(), formula_.constant_.value_or(0));
+    for (int i = 0; i < box.size().x; ++i) xs[i] = sampling.position(0, box.low.x + i);
+    for_each(box.with(0, box.low.x, box.low.x + 1), [&](Index first) {
+      variables_ = {xs[0], sampling.position(1, first.y), sampling.position(2, first.z), sampling.time};
+      if (has(formula_.used_, 0))
+        for (std::size_t i = 0; i < xs.size(); ++i) variables_[0] = xs[i], values[i] = parser_.Eval();
+      else if (!formula_.constant_)
+        std::fill(values.begin(), values.end(), parser_.Eval());
+      take(first, std::span<const double>(values));
+    });
+  }
+
+  [[noreturn]] void refuse(double value, Index point, const Sampling& sampling) const {
+    formula_.origin_.refuse(fmt::format("is {} at x = {:g}, y = {:g}, z = {:g}, t = {:g}; it must be finite everywhere",
+                                        value, sampling.position(0, point.x), sampling.position(1, point.y),
+                                        sampling.position(2, point.z), sampling.time));
+  }
+
+ private:
+  const Formula& formula_;
+  mu::Parser parser_;
+  std::array<double, 4> variables_{};
+};
+
+double Sampling::position(int axis, int i) const {
+  if (axis == wall_axis) return wall_side * grid.cells[axis] * grid.spacing[axis];
+  const int nearest = grid.has_walls(axis) ? std::clamp(i, 0, grid.points(staggered).high[axis] - 1) : i;
+  return grid.position(axis, nearest, staggered);
+}
+
+Formula::Formula(std::string text, std::string_view variables, Origin origin)
+    : text_(std::move(text)), origin_(std::move(origin)) {
+  if (text_.size() > max_length) origin_.refuse(fmt::format("a formula has at most {} characters", max_length));
+  if (text_.find("**") != std::string::npos) origin_.refuse("write a power as x^2, not as x**2");
+  for (std::size_t i = text_.find('='); i != std::string::npos; i = text_.find('=', i + 2))
+    if (text_[i + 1] != '=' && (i == 0 || std::string_view("<>!").find(text_[i - 1]) == std::string::npos))
+      origin_.refuse("a formula cannot assign: compare with ==, not with =");
+  try {
+    Evaluator evaluator(*this);
+    for (const auto& [name, address] : evaluator.parser().GetUsedVar()) {
+      if (name.size() != 1 || variables.find(name) == std::string_view::npos)
+        origin_.refuse(fmt::format("\"{}\" uses {}; its variables are {}", text_, name, fmt::join(variables, ", ")));
+      used_ |= 1U << all_variables.find(name);
+    }
+    const double value = evaluator.parser().Eval();
+    if (evaluator.parser().GetNumResults() != 1)
+      origin_.refuse(fmt::format("\"{}\" is a list; write decimals with a point, as in 0.5", text_));
+    if (used_ == 0 && !std::isfinite(value)) origin_.refuse(fmt::format("\"{}\" is {}; it must be finite", text_, value));
+    if (used_ == 0) constant_ = value;
+  } catch (const mu::ParserError& error) {
+    origin_.refuse(fmt::format("cannot read the formula \"{}\": {}", text_, error.GetMsg()));
+  }
+}
+
+void Formula::fill(const Array& target, const Sampling& sampling, double factor) const {
+  const std::vector<Box> boxes = chunks(target.layout.box, points_per_task);
+  parallel_for(std::ssize(boxes), [&](std::int64_t task) {
+    Evaluator evaluator(*this);
+    with_real(target.precision, [&]<class Real>(Real /*zero*/) {
+      evaluator.for_each_row(boxes[task], sampling, [&](Index first, std::span<const double> values) {
+        Real* row = &target.at<Real>(first);
+        for (int i = 0; i < std::ssize(values); ++i) {
+          row[i] = static_cast<Real>(factor * values[i]);
+          if (!std::isfinite(row[i])) evaluator.refuse(row[i], first + Index{i, 0, 0}, sampling);
+        }
+      });
+    });
+  });
+}
+
+Formula::Range Formula::range(const Grid& grid) const {
+  Box distinct = grid.points();
+  for (int axis = 0; axis < 3; ++axis)
+    if (!has(used_, axis)) distinct.high[axis] = 1;
+  const std::vector<Box> boxes = chunks(distinct, points_per_task);
+  constexpr Range none{HUGE_VAL, -HUGE_VAL};
+  std::vector<Range> ranges(boxes.size(), none);
+  parallel_for(std::ssize(boxes), [&](std::int64_t task) {
+    Evaluator evaluator(*this);
+    Range range = none;
+    evaluator.for_each_row(boxes[task], {grid}, [&](Index first, std::span<const double> values) {
+      for (int i = 0; i < std::ssize(values); ++i) {
+        if (!std::isfinite(values[i])) evaluator.refuse(values[i], first + Index{i, 0, 0}, {grid});
+        range = {std::min(range.least, values[i]), std::max(range.greatest, values[i])};
+      }
+    });
+    ranges[task] = range;
+  });
+  Range whole = none;
+  for (const Range& range : ranges) whole = {std::min(whole.least, range.least), std::max(whole.greatest, range.greatest)};
+  return whole;
+}
+
+}  // namespace seam

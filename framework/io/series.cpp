@@ -1,0 +1,45 @@
+#include "seam/io/series.hpp"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "seam/io/files.hpp"
+
+namespace seam {
+
+std::vector<std::filesystem::path> Series::files_in(const std::filesystem::path& directory) {
+  const std::regex ours(R"(snapshot_\d+\.h5|snapshots\.xdmf|slice\.png)");
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(directory))
+    if (std::regex_match(entry.path().filename().string(), ours)) files.push_back(entry.path());
+  return files;
+}
+
+void Series::add(const std::function<void(Snapshot&)>& fill) {
+  finish();
+  fill(snapshot_);
+  entries_.push_back({fmt::format("snapshot_{:08}.h5", snapshot_.step), snapshot_.time});
+  writing_ = std::async(std::launch::async, [this] { write(); });
+}
+
+void Series::finish() {
+  if (writing_.valid()) writing_.get();
+}
+
+std::vector<std::filesystem::path> Series::snapshots() const {
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(entries_.size());
+  for (const SeriesEntry& entry : entries_) paths.push_back(directory_ / entry.file);
+  return paths;
+}
+
+void Series::write() const {
+  if (entries_.size() == 1)
+    for (const auto& stale : files_in(directory_)) std::filesystem::remove(stale);
+  publish(directory_ / entries_.back().file, [&](const auto& file) { write_hdf5(snapshot_, file); });
+  publish(index(), [&](const auto& file) { write_xdmf(snapshot_, entries_, file); });
+  publish(picture(), [&](const auto& file) { write_picture(snapshot_.fields.front(), snapshot_.grid, file); });
+}
+
+}  // namespace seam

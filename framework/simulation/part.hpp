@@ -1,0 +1,52 @@
+// One box of the grid on its device: its arrays, and the launches that advance them.
+#pragma once
+
+#include "seam/simulation/part_walls.hpp"
+
+namespace seam {
+
+/// When in the simulation a pass runs.
+struct Moment {
+  std::int64_t step = 0;
+  int steps_per_repeat = 0;  // 1 if its chain is the whole step
+
+  std::int64_t step_of(int repeat) const { return step + std::int64_t{repeat} * steps_per_repeat; }
+};
+
+class Part {
+ public:
+  Part(const Plan& plan, int index);
+
+  /// Fills the arrays with NaN, so that reading a ghost that nothing has filled cannot go unseen.
+  void poison(Queue& queue) const;
+
+  int index() const { return index_; }
+  /// The field's latest values.
+  Array array(int field) const { return {arrays_[field].front().get(), layout_, plan_.problem.precision}; }
+  PartWalls& walls() { return walls_; }
+
+  /// The box that a sweep must write.
+  Box target(const Sweep& sweep) const;
+  /// Writes the ghosts beyond the walls that an unfused sweep reads.
+  void fill_walls(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment) const;
+  /// Sets the points of a staggered field that lie on a wall with a value.
+  void pin_walls(Queue& queue, int field, std::int64_t step);
+
+  /// Runs a sweep on a part of its target. Its results become the latest at `turn`.
+  void launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box, MaximumKey* maximum) const;
+  void turn(const ChainPlan& chain, const Sweep& sweep);
+
+ private:
+  void fill_walls(Queue& queue, int field, const Box& within, std::int64_t step) const;
+
+  const Plan& plan_;
+  int index_;
+  Device& device_;
+  const ArrayKernels& kernels_;
+  Layout layout_;
+  int parts_on_device_;
+  std::vector<std::vector<Buffer>> arrays_;  // by field: the latest and, if it is ever written, the next
+  PartWalls walls_;
+};
+
+}  // namespace seam

@@ -1,0 +1,191 @@
+#include "seam/simulation/plan.hpp"
+
+#include <set>
+
+#include "seam/grid/cost_model.hpp"
+#include "seam/kernels/stages.hpp"
+#include "seam/simulation/words.hpp"
+
+namespace seam {
+namespace {
+
+Executor choose_executor(const Options& options, const DeviceInfo& device) {
+  const Executor best = device.multiprocessors > 0 ? Executor::fused : Executor::kokkos;
+  const Executor executor = options.executor.value_or(best);
+  if ((executor == Executor::kokkos) != (best == Executor::kokkos))
+    options.executor.origin.refuse("kokkos runs on the CPU, and plain and fused run on GPUs; change it or run.devices");
+  return executor;
+}
+
+void check_nccl(const Options& options, const Devices& devices) {
+  std::set<std::string> gpus;
+  for (const auto& device : devices)
+    if (!device->info().is_gpu() || !gpus.insert(device->info().uuid).second)
+      options.transport.origin.refuse("nccl needs GPUs, each named once in run.devices; use copy or staged");
+}
+
+void list_chains(Plan& plan) {
+  plan.written.resize(plan.problem.fields.size());
+  for_each_chain(plan.problem.step, plan.problem.steps, [&](const Chain& chain, std::int64_t times) {
+    auto known = std::find_if(plan.chains.begin(), plan.chains.end(), [&](auto& other) { return other.chain == &chain; });
+    ChainPlan& entry = known != plan.chains.end() ? *known : plan.chains.emplace_back();
+    entry.chain = &chain;
+    entry.most_repeats = std::max(entry.most_repeats, times);
+    entry.fields.resize(count_fields(chain.uses));
+    for (const Use& use : chain.uses) {
+      if (use.role != Role::reduce) entry.fields[use.field] = plan.problem.field_named(use.id.name);
+      if (use.role == Role::write) plan.written[entry.fields[use.field]] = true;
+    }
+  });
+}
+
+void load_fused_kernels(Plan& plan, const Options& options) {
+  for (ChainPlan& entry : plan.chains) {
+    std::string_view why_not = "they need more registers than a thread has";
+    for (const FusedKernel& kernel : entry.chain->fused) {
+      int blocks = std::numeric_limits<int>::max();
+      for (const auto& device : plan.devices) {
+        const std::size_t own = device->info().shared_bytes;
+        const bool fits = kernel.shared_bytes <= std::min(own, options.shared_bytes.value_or(own));
+        if (!fits) why_not = "they need more shared memory than a block may have";
+        device->make_current();
+        blocks = std::min(blocks, fits ? kernel.load() : 0);
+      }
+      if (blocks > 0) entry.kernels.push_back({&kernel, blocks});
+    }
+    if (entry.kernels.empty())
+      plan.notes.push_back(fmt::format("the stages that use {} run unfused: {}", entry.chain->uses.front().id.name, why_not));
+  }
+}
+
+std::vector<Reach> ghosts_for(const Plan& plan, int fuse) {
+  std::vector<Reach> ghosts(plan.problem.fields.size());
+  for (const ChainPlan& entry : plan.chains) {
+    const PassReach pass = pass_reach(entry.chain->uses, entry.chain->stage_count, entry.depth(fuse));
+    for (std::size_t i = 0; i < entry.fields.size(); ++i) ghosts[entry.fields[i]] = ghosts[entry.fields[i]] | pass.ghosts[i];
+  }
+  return ghosts;
+}
+
+/// The chain with the deepest passes stands for all.
+Workload workload(const Plan& plan, const Options& options, int parts) {
+  Workload work;
+  work.precision = plan.problem.precision;
+  work.ghosts = plan.ghosts;
+  work.arrays = 0;
+  for (std::size_t field = 0; field < plan.written.size(); ++field) {
+    work.arrays += plan.written[field] ? 2 : 1;
+    if (!plan.written[field]) work.ghosts[field] = {};
+  }
+  const auto shallower = [](const ChainPlan& a, const ChainPlan& b) { return a.most_repeats < b.most_repeats; };
+  const ChainPlan& deepest = *std::max_element(plan.chains.begin(), plan.chains.end(), shallower);
+  const std::vector<Sweep> sweeps = plan_pass(*deepest.chain, deepest.depth(plan.fuse), deepest.kernels);
+  work.arrays *= static_cast<int>(sweeps.size());
+  if (const FusedKernel* kernel = sweeps.front().fused.kernel) work.tile = kernel->tile, work.warm_up = kernel->warm_up;
+  work.devices = std::min(parts, static_cast<int>(plan.devices.size()));
+  work.rates = plan.devices.front()->info().is_gpu() ? gpu_rates : cpu_rates;
+  work.weights = options.weights.value_or(std::vector<double>{});
+  return work;
+}
+
+std::vector<Index> candidate_counts(const Grid& grid, const Options& options, int parts) {
+  if (!options.split) return possible_counts(grid, parts);
+  if (std::ssize(*options.split) < grid.dims || options.split->size() > 3)
+    options.split.origin.refuse(fmt::format("give {} counts, one for each axis of the grid", grid.dims));
+  Index counts{1, 1, 1};
+  for (int axis = 0; axis < std::ssize(*options.split); ++axis) {
+    counts[axis] = (*options.split)[axis];
+    if (counts[axis] > grid.cells[axis])
+      options.split.origin.refuse(fmt::format("cannot cut {} along {} into {} parts; use fewer",
+                                              counted(grid.cells[axis], "cell"), axis_name(axis), counts[axis]));
+  }
+  return {counts};
+}
+
+/// Finds the deepest passes, up to `fuse`, for which some split into `parts` is thick enough.
+bool try_to_split(Plan& plan, const Options& options, int parts, int fuse) {
+  const std::vector<Index> candidates = candidate_counts(plan.problem.grid, options, parts);
+  for (plan.fuse = fuse; plan.fuse >= 1; --plan.fuse) {
+    plan.ghosts = ghosts_for(plan, plan.fuse);
+    const auto split = choose_split(plan.problem.grid, candidates, plan.ghost_width(), workload(plan, options, parts));
+    if (!split) continue;
+    plan.split = *split;
+    return true;
+  }
+  return false;
+}
+
+[[noreturn]] void refuse_split(const Plan& plan, const Options& options) {
+  const Grid& grid = plan.problem.grid;
+  const int parts = options.parts.value_or(1);
+  const Origin& origin = options.split ? options.split.origin : options.parts.origin;
+  const std::vector<Index> candidates = candidate_counts(grid, options, parts);
+  if (candidates.empty())
+    origin.refuse(fmt::format("{} cells cannot be cut into {} boxes; use fewer parts", in_axes(grid.cells, grid.dims), parts));
+  const Split split(grid, candidates.front(), options.weights.value_or(std::vector<double>{}));
+  const int axis = split.too_thin_for(plan.ghost_width()).value_or(0);
+  origin.refuse(fmt::format("cut {}, a part has {} along {}, and one step needs {}; use fewer parts or more cells",
+                            in_axes(split.counts(), grid.dims), counted(split.thinnest(axis), "cell"), axis_name(axis),
+                            plan.ghost_width()[axis]));
+}
+
+void choose_split_and_depth(Plan& plan, const Options& options) {
+  int best_depth = 1;
+  int most_repeats = 1;
+  for (const ChainPlan& entry : plan.chains) {
+    most_repeats = std::max(most_repeats, entry.depth(Options::max_fuse));
+    if (!entry.kernels.empty()) best_depth = std::max(best_depth, entry.depth(entry.kernels.front().kernel->repeats));
+  }
+  const int wanted = options.fuse.value_or(best_depth);
+  const int possible = std::min(wanted, most_repeats);
+
+  // A thread is worth its hand-overs only from this many cells.
+  const std::int64_t least_cells = plan.devices.front()->info().is_gpu() ? 1 : 1 << 16;
+  const auto useful = std::clamp<std::int64_t>(plan.problem.grid.cells.product() / least_cells, 1, std::ssize(plan.devices));
+  for (int parts = options.parts.value_or(useful); !try_to_split(plan, options, parts, possible); --parts)
+    if (options.parts || parts == 1) refuse_split(plan, options);
+
+  if (plan.fuse < wanted)
+    plan.notes.push_back(fmt::format("fuse is lowered from {} to {}: {}", wanted, plan.fuse,
+                                     plan.fuse < possible ? "deeper ghosts would be wider than a part"
+                                                          : "no run of stages repeats more often without a break"));
+}
+
+}  // namespace
+
+std::vector<int> Plan::parts_on(int device) const {
+  std::vector<int> parts;
+  for (int part = 0; part < split.parts(); ++part)
+    if (device_of(part) == device) parts.push_back(part);
+  return parts;
+}
+
+Index Plan::ghost_width() const {
+  Index width;
+  for (const Reach& reach : ghosts) width = max(width, reach.widest());
+  return width;
+}
+
+Plan make_plan(Problem problem, const Options& options, Devices devices) {
+  Plan plan;
+  plan.problem = std::move(problem);
+  plan.devices = std::move(devices);
+  if (options.parts && *options.parts < std::ssize(plan.devices)) plan.devices.resize(*options.parts);
+  plan.executor = choose_executor(options, plan.devices.front()->info());
+  if (options.transport && *options.transport == TransportKind::nccl) check_nccl(options, plan.devices);
+  list_chains(plan);
+  if (plan.executor == Executor::fused) load_fused_kernels(plan, options);
+  choose_split_and_depth(plan, options);
+
+  const int parts = plan.split.parts();
+  if (parts < std::ssize(plan.devices)) plan.devices.resize(parts);
+  plan.links = group_into_links(plan_halo(plan.split, plan.ghosts, plan.problem.staggered()), parts,
+                                static_cast<int>(plan.devices.size()), options.transport);
+
+  // Overlap hides the time on a link. Within one memory there is none to hide, and the shell costs extra.
+  const bool leaves_device = std::any_of(plan.links.begin(), plan.links.end(), [](const Link& link) { return !link.is_direct(); });
+  plan.overlap = !plan.links.empty() && options.overlap.value_or(leaves_device && plan.devices.front()->info().is_gpu());
+  return plan;
+}
+
+}  // namespace seam

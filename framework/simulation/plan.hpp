@@ -1,0 +1,44 @@
+// All that is decided before anything is allocated.
+#pragma once
+
+#include "seam/exchange/exchange.hpp"
+#include "seam/simulation/options.hpp"
+#include "seam/simulation/pass.hpp"
+#include "seam/simulation/problem.hpp"
+
+namespace seam {
+
+struct ChainPlan {
+  const Chain* chain = nullptr;
+  std::vector<int> fields;            // the problem's, for each of the chain's
+  std::int64_t most_repeats = 1;      // that a pass could hold, were ghosts no object
+  std::vector<LoadedKernel> kernels;  // none if it runs unfused
+
+  int depth(int fuse) const { return static_cast<int>(std::clamp<std::int64_t>(most_repeats, 1, fuse)); }
+};
+
+struct Plan {
+  Problem problem;
+  Devices devices;  // those that hold a part
+  Executor executor = Executor::kokkos;
+  std::vector<ChainPlan> chains;
+  std::vector<bool> written;  // by field; such a field has two arrays
+  Split split{Grid{}, {1, 1, 1}};
+  int fuse = 1;
+  std::vector<Reach> ghosts;  // by field
+  std::vector<Link> links;
+  bool overlap = false;
+  std::vector<std::string> notes;  // where it departs from what was asked, or from the fast path
+
+  int device_of(int part) const { return seam::device_of(part, split.parts(), static_cast<int>(devices.size())); }
+  std::vector<int> parts_on(int device) const;
+  /// The widest of any field, along each axis.
+  Index ghost_width() const;
+  Box box(int part) const { return split.box(part, problem.staggered()); }
+  Layout layout(int part) const { return Layout::padded(box(part), ghost_width(), problem.precision); }
+  std::size_t array_bytes(int part) const { return layout(part).box.volume() * size_of(problem.precision); }
+};
+
+Plan make_plan(Problem problem, const Options& options, Devices devices);
+
+}  // namespace seam

@@ -1,0 +1,210 @@
+#include "seam/simulation/worker.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstring>
+
+namespace seam {
+
+Worker::Worker(const Plan& plan, int device, Exchange& exchange, Crew& crew)
+    : plan_(plan),
+      number_(device),
+      device_(*plan.devices[device]),
+      kernels_(device_.kernels()),
+      exchange_(exchange),
+      crew_(crew),
+      queue_(add_queue(Priority::high)),
+      timeline_(device_, static_cast<int>(plan.parts_on(device).size())),
+      conveyor_(plan, device, queue_),
+      digest_(device_.allocate(sizeof(Digest))),
+      fetched_(device_.allocate_host(sizeof(Digest))) {
+  const std::vector<int> parts = plan.parts_on(device);
+  for (const int part : parts) {
+    // A fused block takes a whole multiprocessor, so only a higher priority gets the shell ahead of the interior.
+    Queue& own = parts.size() == 1 && !plan.overlap ? queue_ : add_queue(Priority::normal);
+    lanes_.push_back({Part(plan, part), own, plan.overlap ? &add_queue(Priority::high) : nullptr});
+  }
+  for (const ChainPlan& entry : plan.chains) {
+    if (const auto name = entry.chain->reduction()) maxima_.emplace(*name, device_.allocate(sizeof(MaximumKey)));
+    device_.make_current();
+    if (device_.info().is_gpu() && entry.kernels.empty())
+      for (const StageKernel& kernel : entry.chain->plain) kernel.load();
+  }
+}
+
+// After a failure the queues may still hold work, which refers to the other members.
+Worker::~Worker() { queues_.clear(); }
+
+void Worker::start() {
+  const Problem& problem = plan_.problem;
+  for (Lane& lane : lanes_) {
+    lane.part.poison(queue_);
+    for (int f = 0; f < std::ssize(problem.fields); ++f) {
+      const FieldSetting& field = problem.fields[f];
+      conveyor_.upload(lane.part.array(f), plan_.split.box(lane.part.index(), field.staggered),
+                       [&](const Array& chunk) { field.initial.fill(chunk, {problem.grid, field.staggered}); });
+    }
+    lane.part.walls().prepare(queue_, 0, 1);
+  }
+  queue_.synchronize();
+  crew_.meet();  // none waits on a link for a worker whose start is about to be refused
+
+  timeline_.start(queue_);
+  exchange(std::vector<bool>(problem.fields.size(), true));
+  queue_.synchronize();
+  timeline_.stop(queue_);
+  std::fill(ledgers().begin(), ledgers().end(), Ledger{});
+}
+
+double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
+  crew_.meet();
+  const auto begin = std::chrono::steady_clock::now();
+  timeline_.start(queue_);
+  run(plan_.problem.step, steps, {first_step, 1}, progress);
+  for (const auto& queue : queues_) queue->synchronize();
+
+  const Timeline::Mark done = timeline_.mark(queue_);
+  crew_.meet();
+  if (plan_.devices.size() > 1) timeline_.lap(queue_, done, Cause::imbalance);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
+  timeline_.stop(queue_);
+  return elapsed.count();
+}
+
+void Worker::run(const Sequence& body, std::int64_t times, Moment moment, const std::function<void(std::int64_t)>& progress) {
+  const Chain* repeatable = repeatable_chain(body);
+  for (std::int64_t done = 0; done < times;) {
+    const int repeats = repeatable != nullptr ? static_cast<int>(std::min<std::int64_t>(plan_.fuse, times - done)) : 1;
+    for (const Action& action : body) {
+      if (action.chain)
+        run_pass(*action.chain, repeats, moment);
+      else if (action.condition)
+        run_until(action, {moment.step, 0});
+      else
+        run(action.body, action.count, {moment.step, 0});
+    }
+    done += repeats;
+    moment.step = moment.step_of(repeats);
+    if (progress) progress(moment.step);
+  }
+}
+
+void Worker::run_until(const Action& loop, Moment moment) {
+  const auto [name, bound] = *loop.condition;
+  double maximum = HUGE_VAL;
+  for (std::int64_t tries = 0; !(maximum < bound); ++tries) {
+    if (tries >= loop.count || std::isnan(maximum))
+      throw std::runtime_error(fmt::format("in step {}, {} is {:g} after {} iterations, and must fall below {:g}",
+                                           moment.step + 1, name, maximum, tries, bound));
+    run(loop.body, 1, moment);
+    join_interiors();
+    const Timeline::Mark computed = timeline_.mark(queue_);
+    maximum = from_key(crew_.meet(fetch<MaximumKey>(maxima_.at(name))));
+    timeline_.lap(queue_, computed, Cause::reduce);
+  }
+}
+
+void Worker::run_pass(const Chain& chain, int repeats, Moment moment) {
+  const Pass& pass = pass_for(chain, repeats);
+  MaximumKey* maximum = nullptr;
+  if (const auto name = chain.reduction()) {
+    maximum = reinterpret_cast<MaximumKey*>(maxima_.at(*name).get());
+    join_interiors();
+    queue_.run([this, maximum](Stream stream) { kernels_.set_bytes(maximum, 0, sizeof *maximum, stream); });
+  }
+
+  const bool shares_queue = &lanes_.front().queue == &queue_;
+  const Timeline::Mark ghosts_ready = shares_queue ? nullptr : timeline_.mark(queue_);
+  for (int lane = 0; lane < std::ssize(lanes_); ++lane) {
+    if (!shares_queue) lanes_[lane].queue.wait(*ghosts_ready);
+    lanes_[lane].part.walls().prepare(lanes_[lane].queue, moment.step, moment.steps_per_repeat == 1 ? repeats : 1);
+    const Timeline::Mark sendable = run_sweeps(lane, pass, moment, maximum);
+    if (!shares_queue) queue_.wait(*sendable);
+  }
+  exchange(pass.written);
+}
+
+Timeline::Mark Worker::run_sweeps(int lane, const Pass& pass, Moment moment, MaximumKey* maximum) {
+  auto& [part, queue, urgent] = lanes_[lane];
+  Timeline::Mark mark = timeline_.mark(queue);
+  Timeline::Mark shell_done = nullptr;
+  for (const Sweep& sweep : pass.sweeps) {
+    if (sweep.fused.kernel == nullptr) {
+      part.fill_walls(queue, *pass.chain, sweep, moment);
+      mark = timeline_.lap(queue, mark, Cause::halo);
+    }
+    Box box = part.target(sweep);
+    if (plan_.overlap && &sweep == &pass.sweeps.back()) {
+      const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile : Index{1, 1, 1};
+      const Box inner = interior(plan_.split, part.index(), plan_.problem.staggered(), plan_.ghost_width(), tile);
+      urgent->wait(*mark);
+      for (const Box& slab : difference(box, inner)) part.launch(*urgent, *pass.chain, sweep, moment, slab, maximum);
+      shell_done = timeline_.lap(*urgent, mark, Cause::compute, lane);
+      box = inner;
+    }
+    part.launch(queue, *pass.chain, sweep, moment, box, maximum);
+    part.turn(*pass.chain, sweep);
+    mark = timeline_.lap(queue, mark, Cause::compute, lane);
+  }
+  return plan_.overlap ? shell_done : mark;
+}
+
+void Worker::join_interiors() {
+  if (!plan_.overlap) return;
+  for (const Lane& lane : lanes_) queue_.wait(*timeline_.mark(lane.queue));
+}
+
+void Worker::exchange(const std::vector<bool>& fields) {
+  const auto array_of = [&](int part, int field) { return lanes_[part - lanes_.front().part.index()].part.array(field); };
+  const Round round{number_, queue_, timeline_, fields, array_of};
+  exchange_.start(round);
+  timeline_.end_batch(exchange_.finish(round));
+}
+
+Digest Worker::digest(std::int64_t step) {
+  const Problem& problem = plan_.problem;
+  auto* total = reinterpret_cast<Digest*>(digest_.get());
+  queue_.run([this, total](Stream stream) { kernels_.set_bytes(total, 0, sizeof *total, stream); });
+  for (Lane& lane : lanes_)
+    for (int field = 0; field < std::ssize(problem.fields); ++field) {
+      const Axes staggered = problem.fields[field].staggered;
+      const DigestTask task{lane.part.array(field), plan_.split.box(lane.part.index(), staggered),
+                            Layout::dense(problem.grid.points(staggered)), field, total};
+      lane.part.pin_walls(queue_, field, step);
+      queue_.run([this, task](Stream stream) { kernels_.digest(task, stream); });
+    }
+  return fetch<Digest>(digest_);
+}
+
+void Worker::download(int field, std::int64_t step, const Array& whole) {
+  for (Lane& lane : lanes_) {
+    lane.part.pin_walls(queue_, field, step);
+    conveyor_.download(lane.part.array(field), plan_.split.box(lane.part.index(), plan_.problem.fields[field].staggered), whole);
+  }
+}
+
+const Worker::Pass& Worker::pass_for(const Chain& chain, int repeats) {
+  const auto [entry, is_new] = passes_.try_emplace({&chain, repeats});
+  Pass& pass = entry->second;
+  if (!is_new) return pass;
+  pass.chain = &*std::find_if(plan_.chains.begin(), plan_.chains.end(), [&](auto& other) { return other.chain == &chain; });
+  pass.sweeps = plan_pass(chain, repeats, pass.chain->kernels);
+  pass.written.resize(plan_.written.size());
+  for (const Sweep& sweep : pass.sweeps)
+    for (const int field : sweep.writes) pass.written[pass.chain->fields[field]] = true;
+  return pass;
+}
+
+Queue& Worker::add_queue(Priority priority) { return *queues_.emplace_back(device_.make_queue(priority)); }
+
+template <class Value>
+Value Worker::fetch(const Buffer& from) {
+  queue_.run([&](Stream stream) { kernels_.copy_bytes(fetched_.get(), from.get(), sizeof(Value), stream); });
+  queue_.synchronize();
+  Value value{};
+  std::memcpy(&value, fetched_.get(), sizeof value);
+  return value;
+}
+
+}  // namespace seam

@@ -1,0 +1,77 @@
+// One device's share of a simulation, driven by one host thread. This is the schedule. With overlap, a pass is:
+//
+//     a part's queue:         all sweeps but the last --+-- last sweep, interior -------------+-- next pass
+//     its urgent queue:                                 '-- last sweep, shell --.             |
+//     the device's queue:                                                       '-- exchange -'
+//
+// Without it the last sweep is whole, and the exchange follows it.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "seam/simulation/conveyor.hpp"
+#include "seam/simulation/part.hpp"
+
+namespace seam {
+
+class Worker : Immovable {
+ public:
+  Worker(const Plan& plan, int device, Exchange& exchange, Crew& crew);
+  ~Worker() override;
+
+  /// Evaluates the initial state, and exchanges all ghosts. All workers call these two together.
+  void start();
+  /// Returns the seconds that it took all workers. `progress` is told the steps that are done.
+  double advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
+
+  Digest digest(std::int64_t step);
+  void download(int field, std::int64_t step, const Array& whole);
+
+  /// For each of its parts.
+  std::vector<Ledger>& ledgers() { return timeline_.ledgers(); }
+
+ private:
+  struct Lane {
+    Part part;
+    Queue& queue;
+    Queue* urgent;
+  };
+  struct Pass {
+    const ChainPlan* chain;
+    std::vector<Sweep> sweeps;
+    std::vector<bool> written;
+  };
+
+  void run(const Sequence& body, std::int64_t times, Moment moment, const std::function<void(std::int64_t)>& progress = {});
+  void run_until(const Action& loop, Moment moment);
+  void run_pass(const Chain& chain, int repeats, Moment moment);
+  /// Returns the point from which what the part sends is ready.
+  Timeline::Mark run_sweeps(int lane, const Pass& pass, Moment moment, MaximumKey* maximum);
+  /// Has the device's queue wait for the interiors, which it otherwise runs beside.
+  void join_interiors();
+  void exchange(const std::vector<bool>& fields);
+
+  const Pass& pass_for(const Chain& chain, int repeats);
+  Queue& add_queue(Priority priority);
+  /// Copies a small value from the device, once the device's queue has come this far.
+  template <class Value>
+  Value fetch(const Buffer& from);
+
+  const Plan& plan_;
+  int number_;
+  Device& device_;
+  const ArrayKernels& kernels_;
+  Exchange& exchange_;
+  Crew& crew_;
+  std::vector<std::unique_ptr<Queue>> queues_;
+  Queue& queue_;
+  Timeline timeline_;
+  Conveyor conveyor_;
+  std::deque<Lane> lanes_;
+  std::map<std::pair<const Chain*, int>, Pass> passes_;
+  std::map<std::string_view, Buffer> maxima_;
+  Buffer digest_, fetched_;
+};
+
+}  // namespace seam

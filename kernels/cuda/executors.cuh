@@ -1,0 +1,130 @@
+// The two CUDA executors: plain, with one launch a stage, and fused.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "seam/kernels/chain.hpp"
+#include "seam/kernels/cuda/check.hpp"
+#include "seam/kernels/fused/variants.hpp"
+#include "seam/kernels/unfused.hpp"
+
+namespace seam {
+
+SEAM_DEVICE void raise_maximum_on_gpu(MaximumKey* maximum, MaximumKey key) {
+  if (key > __ldcg(maximum)) atomicMax(maximum, key);
+}
+
+namespace plain {
+
+/// A block's threads cover x and y; each walks a few points along the last axis.
+template <int Dims>
+constexpr Index block_points() {
+  return Dims == 3 ? Index{64, 4, 4} : Index{256, 4, 1};
+}
+
+template <int Stage, class Stages>
+__global__ void kernel(const __grid_constant__ Arguments<Stages> arguments) {
+  constexpr Index size = block_points<Stages::dims>();
+  constexpr int last = Stages::dims - 1;
+  const Frame& frame = arguments.frame;
+  const Index thread{static_cast<int>(threadIdx.x), static_cast<int>(threadIdx.y), 0};
+  Index point = frame.box.low + unravel(blockIdx.x, ceil_div(frame.box.size(), size)) * size + thread;
+  MaximumKey maximum = 0;
+  for (int i = 0; i < size[last] && frame.box.contains(point); ++i, ++point[last])
+    maximum = std::max(maximum, update_in_memory<Stage>(arguments, point, frame.layout.offset(point)));
+  if constexpr (Stages::reduces) raise_maximum_on_gpu(frame.maximum, maximum);
+}
+
+template <int Stage, class Stages>
+StageKernel stage_kernel(const Stages& stages) {
+  const auto launch = [stages](const Launch& launch, Stream stream) {
+    constexpr Index size = block_points<Stages::dims>();
+    launch_kernel(kernel<Stage, Stages>, ceil_div(launch.frame.box.size(), size).product(),
+                  dim3(size.x, Stages::dims == 3 ? size.y : 1), 0, stream, Arguments<Stages>(stages, launch));
+  };
+  return {launch, [] { load_kernel(kernel<Stage, Stages>); }};
+}
+
+template <class Stages, int... Stage>
+std::vector<StageKernel> stage_kernels(const Stages& stages, std::integer_sequence<int, Stage...> /*indices*/) {
+  return {stage_kernel<Stage>(stages)...};
+}
+
+}  // namespace plain
+
+namespace fused {
+
+template <class Block>
+__global__ void __launch_bounds__(Block::threads, Block::resident_blocks)
+    kernel(const __grid_constant__ typename Block::Task task) {
+  extern __shared__ uint4 shared[];
+  Block(task, *reinterpret_cast<typename Block::Shared*>(shared), blockIdx.x, threadIdx.x).sweep();
+}
+
+/// All that the fused kernel asks of the hardware.
+struct Cuda {
+  template <int Lanes, class Real>
+  SEAM_DEVICE static Real from_lane(Real value) {
+    return Lanes < 0 ? __shfl_up_sync(~0U, value, -Lanes) : __shfl_down_sync(~0U, value, Lanes);
+  }
+  SEAM_DEVICE static void sync_block() { __syncthreads(); }
+
+  template <class Vector>
+  SEAM_DEVICE static void start_copy(Vector* to_shared, const Vector* from_global) {
+    __pipeline_memcpy_async(to_shared, from_global, sizeof(Vector));
+  }
+  SEAM_DEVICE static void end_copy_group() { __pipeline_commit(); }
+  template <int Pending>
+  SEAM_DEVICE static void await_copy_groups() {
+    __pipeline_wait_prior(Pending);
+  }
+
+  /// In PTX, since the compiler would branch around the store, or take the vector apart.
+  template <class Vector>
+  SEAM_DEVICE static void store_if(bool wanted, Vector* to_global, const Vector& vector) {
+    std::array<unsigned, 4> words{};
+    memcpy(&words, &vector, sizeof vector);
+#define SEAM_STORE(operands)                                                                                       \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global" operands "; }" ::"r"(int{wanted}), "l"(to_global), \
+               "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]))
+    if constexpr (sizeof vector == 16) SEAM_STORE(".v4.b32 [%1], {%2, %3, %4, %5}");
+    if constexpr (sizeof vector == 8) SEAM_STORE(".v2.b32 [%1], {%2, %3}");
+    if constexpr (sizeof vector == 4) SEAM_STORE(".b32 [%1], %2");
+#undef SEAM_STORE
+  }
+
+  /// Stops the compiler from keeping all that follows from `value` in registers across iterations.
+  SEAM_DEVICE static void forget(int& value) { asm volatile("" : "+r"(value)); }
+
+  SEAM_DEVICE static void raise_maximum(MaximumKey* maximum, MaximumKey key) { raise_maximum_on_gpu(maximum, key); }
+
+  template <class Block>
+  static void launch(const typename Block::Task& task, Stream stream) {
+    launch_kernel(kernel<Block>, task.tiling.count.product(), Block::threads, sizeof(typename Block::Shared), stream,
+                  task);
+  }
+
+  template <class Block>
+  static int load() {
+    // A few spilled words cost little, and library functions such as sin() need some stack.
+    constexpr std::size_t tolerated_stack = 256;
+    constexpr int shared_bytes = sizeof(typename Block::Shared);
+    if (load_kernel(kernel<Block>).localSizeBytes > tolerated_stack) return 0;
+    check(cudaFuncSetAttribute(kernel<Block>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+          "reserving shared memory");
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel<Block>, Block::threads, shared_bytes),
+          "asking for a kernel's occupancy");
+    return blocks;
+  }
+};
+
+}  // namespace fused
+
+template <class Stages>
+void add_gpu_kernels(Chain& chain, const Stages& stages) {
+  chain.plain = plain::stage_kernels(stages, std::make_integer_sequence<int, Stages::count>{});
+  chain.fused = fused::variants<fused::Cuda>(stages);
+}
+
+}  // namespace seam

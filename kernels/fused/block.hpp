@@ -1,0 +1,257 @@
+// The fused kernel, as one of its threads runs it. pipeline.hpp has the picture. An iteration is:
+//
+//     take the plane that has arrived  ->  for each level: gather windows, mirror them at walls, run the stage
+//                                      ->  store the finished plane  ->  age the histories  ->  barrier
+#pragma once
+
+#include <tuple>
+
+#include "seam/kernels/cell.hpp"
+#include "seam/kernels/fused/row_exchange.hpp"
+#include "seam/kernels/fused/tile.hpp"
+#include "seam/kernels/fused/walls.hpp"
+
+namespace seam::fused {
+
+template <class Plan, class Uses = std::make_integer_sequence<int, Plan::Stages::use_count>>
+struct AllWindows;
+
+/// A window for each use. A level fills those that its stage reads, and the compiler drops the others.
+template <class Plan, int... U>
+struct AllWindows<Plan, std::integer_sequence<int, U...>> : Plan::template Window<U>... {};
+
+/// Serves the reads of one cell of the patch from the windows.
+template <class Plan, int Cell>
+struct WindowSource {
+  const AllWindows<Plan>& windows;
+
+  template <int U, class At>
+  SEAM_POINTWISE auto read() const {
+    using Window = typename Plan::template Window<U>;
+    constexpr int place = Window::place_of(Plan::cell(Cell) + At::index());
+    return static_cast<const Window&>(windows).values[place];
+  }
+};
+
+/// An iteration is compiled in several forms, since a branch within one stops its levels from overlapping.
+enum class Form {
+  open,       // meets no wall
+  x_walls,    // the walls that most tiles meet
+  all_walls,  // of uniform value, like those above
+  general,    // walls with tables, and fewer repeats than the pipeline has
+};
+
+template <class Plan, class Gpu>
+class Block {
+ public:
+  using Stages = typename Plan::Stages;
+  static constexpr int threads = Plan::threads;
+  static constexpr int resident_blocks = Shapes<Stages>::resident_blocks(Plan::shape);
+
+  struct Task : Arguments<Stages> {
+    Tiling tiling;
+    bool has_tables;
+  };
+  struct Shared {
+    std::array<std::array<typename Tile<Plan, Gpu>::Inbox, Plan::loaded.size>, planes_in_flight> inboxes;
+    [[no_unique_address]] typename RowExchange<Plan>::Board board;
+  };
+
+  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int thread)
+      : task_(task),
+        shared_(shared),
+        thread_(thread),
+        tile_(task.frame, task.tiling, block, thread),
+        rows_(shared.board, thread) {}
+
+  SEAM_DEVICE void sweep() {
+    SEAM_UNROLL
+    for (int inbox = 0; inbox < planes_in_flight; ++inbox) start_loads(inbox, inbox);
+
+    const bool meets_wall = tile_.sides() != 0 || tile_.clear_iterations() < tile_.iterations_left();
+    if (task_.frame.repeats < Plan::repeats || (task_.has_tables && meets_wall)) {
+      while (tile_.iterations_left() > 0) iterate<Form::general>();
+    } else {
+      while (tile_.iterations_left() > 0) {
+        const int rounds = std::min(tile_.clear_iterations() / unrolled, ceil_div(tile_.iterations_left(), unrolled));
+        if (rounds > 0 && tile_.sides() == 0)
+          run_rounds<Form::open>(rounds);
+        else if (rounds > 0 && tile_.sides() == x_faces)
+          run_rounds<Form::x_walls>(rounds);
+        else
+          iterate<Form::all_walls>();
+      }
+    }
+    Gpu::template await_copy_groups<0>();
+    if constexpr (Stages::reduces) Gpu::raise_maximum(task_.frame.maximum, maximum_);
+  }
+
+ private:
+  using Real = typename Plan::Real;
+  using Patch = typename Plan::Patch;
+  template <int U>
+  using Window = typename Plan::template Window<U>;
+
+  static constexpr int max_planes = Plan::pipeline.max_planes;
+  /// Unrolled over their whole length, histories age by renaming registers instead of moving them.
+  static constexpr int unrolled = max_planes <= 3 ? max_planes : 2;
+
+  template <int Level>
+  static constexpr int stage_of = (Level - 1) % Stages::count;
+  template <int Level>
+  static constexpr int repeat_of = (Level - 1) / Stages::count;
+  template <int Level, int U>
+  static constexpr int first_slot = repeat_of<Level>* Plan::rows_per_repeat + Plan::template rows_before<U>;
+
+  template <Form F>
+  SEAM_DEVICE void run_rounds(int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      SEAM_UNROLL
+      for (int i = 0; i < unrolled; ++i) iterate<F>();
+    }
+  }
+
+  template <Form F>
+  SEAM_DEVICE void iterate() {
+    finish_loads();
+    static_for<Plan::levels>([&](auto before) SEAM_INLINED {
+      constexpr int level = before + 1;
+      constexpr int lag = Plan::pipeline.levels[level].lag;
+      run_level<level, F>(lag);
+      if constexpr (level == 1) start_loads(planes_in_flight, inbox_);  // by now the inbox has been read
+      store_level<level, F>(lag);
+    });
+    age_histories();
+    tile_.advance();
+    inbox_ = inbox_ + 1 == planes_in_flight ? 0 : inbox_ + 1;
+    rows_.template turn<Gpu>();
+  }
+
+  SEAM_DEVICE void start_loads(int ahead, int inbox) {
+    static_for<Plan::loaded.size>([&](auto i) SEAM_INLINED {
+      constexpr int field = Plan::loaded.items[i];
+      constexpr int lag = Plan::pipeline.levels[0].made[field].lag;
+      tile_.start_load(shared_.inboxes[inbox][i], thread_, task_.fields[field].from, lag - ahead);
+    });
+    Gpu::end_copy_group();
+  }
+
+  SEAM_DEVICE void finish_loads() {
+    Gpu::template await_copy_groups<planes_in_flight - 1>();
+    static_for<Plan::loaded.size>([&](auto i) SEAM_INLINED {
+      constexpr int field = Plan::loaded.items[i];
+      tile_.finish_load(shared_.inboxes[inbox_][i], thread_, histories_[0][field][0]);
+    });
+  }
+
+  template <int Level, Form F>
+  SEAM_DEVICE void run_level(int lag) {
+    constexpr int stage = stage_of<Level>;
+    AllWindows<Plan> windows;
+    Stages::template for_each_use<stage, Role::read>([&](auto u) SEAM_INLINED { gather<Level, u>(windows); });
+    Stages::template for_each_use<stage, Role::read>([&](auto u) SEAM_INLINED {
+      post_rows<Level, u>();
+      if constexpr (F != Form::open) mirror<Level, u, F>(windows, lag);
+    });
+    static_for<Plan::patch_x * Plan::patch_y>([&](auto cell) SEAM_INLINED {
+      const Index point = tile_.origin(lag) + Plan::cell(cell);
+      const auto outcome =
+          evaluate<stage>(task_.stages, WindowSource<Plan, cell>{windows}, task_.frame, point, repeat_of<Level>);
+      keep<Level>(outcome, cell);
+      if (Stages::reduces && tile_.writes(lag, cell / Plan::vector_size) && task_.frame.counted.contains(point))
+        maximum_ = std::max(maximum_, outcome.maximum);
+    });
+  }
+
+  template <int Level>
+  SEAM_DEVICE void keep(const Outcome<Stages>& outcome, int cell) {
+    Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
+      constexpr int field = Stages::template field_of<u>;
+      histories_[Level][field][0][cell] = outcome.fields[field];
+    });
+  }
+
+  /// This thread's patch of the field that use `U` reads, `Ahead` planes beyond the one that `Level` is making.
+  template <int Level, int U, int Ahead>
+  SEAM_DEVICE Patch& patch() {
+    constexpr int field = Stages::template field_of<U>;
+    constexpr int source = Plan::pipeline.levels[Level].source[field];
+    constexpr int age = Plan::pipeline.age(Level, field, Ahead);
+    return histories_[source][field][age];
+  }
+
+  template <int U, int Place>
+  static constexpr Owner owner = owner_of(Window<U>::points[Place], Plan::shape.patch(), Plan::dims);
+
+  template <int Level, int U>
+  SEAM_DEVICE void gather(Window<U>& window) {
+    static_for<Window<U>::size>([&](auto place) SEAM_INLINED {
+      constexpr Owner from = owner<U, place>;
+      if constexpr (from.warps != 0) {
+        constexpr int slot = first_slot<Level, U> + Window<U>::shared.find({from.row, from.ahead});
+        window.values[place] = rows_.read(slot, from);
+      } else {
+        window.values[place] = patch<Level, U, from.ahead>()[from.row * Plan::patch_x + from.column];
+        if constexpr (from.lanes != 0) window.values[place] = Gpu::template from_lane<from.lanes>(window.values[place]);
+      }
+    });
+  }
+
+  /// Posts what other warps will gather in the next iteration, when this level is one plane further.
+  template <int Level, int U>
+  SEAM_DEVICE void post_rows() {
+    static_for<Window<U>::shared.size>([&](auto i) SEAM_INLINED {
+      constexpr SharedRow shared = Window<U>::shared.items[i];
+      rows_.post(first_slot<Level, U> + i, patch<Level, U, shared.ahead + 1>(), shared.row);
+    });
+  }
+
+  template <int Level, int U, Form F>
+  SEAM_DEVICE void mirror(Window<U>& window, int lag) {
+    const Frame& frame = task_.frame;
+    const int step = std::min(int{repeat_of<Level>}, frame.repeats - 1) * frame.steps_per_repeat;
+    constexpr Axes normals = F == Form::x_walls ? x_faces : x_faces | y_faces | z_faces;
+    Index origin = tile_.origin(lag);
+    if constexpr (F == Form::general) Gpu::forget(origin.x), Gpu::forget(origin.y);
+    apply_walls<Stages, U, normals, F == Form::general>(window, task_.fields[Stages::template field_of<U>].walls, task_.tiling.walls, origin, step);
+    // Nothing needs the hidden values, and overwriting them saves holding the patch twice.
+    static_for<Window<U>::size>([&](auto place) SEAM_INLINED {
+      if constexpr (constexpr Owner from = owner<U, place>; from.is_self())
+        patch<Level, U, from.ahead>()[from.row * Plan::patch_x + from.column] = window.values[place];
+    });
+  }
+
+  /// Stores the fields that this level is the last to write, if its repeat is the last one wanted.
+  template <int Level, Form F>
+  SEAM_DEVICE void store_level(int lag) {
+    constexpr int repeats = repeat_of<Level> + 1;
+    if (repeats != (F == Form::general ? task_.frame.repeats : Plan::repeats)) return;
+    Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
+      constexpr int field = Stages::template field_of<u>;
+      if constexpr (Plan::pipeline.levels[repeats * Stages::count + 1].source[field] == Level)
+        tile_.store(histories_[Level][field][0], task_.fields[field].to, lag);
+    });
+  }
+
+  SEAM_DEVICE void age_histories() {
+    static_for<(Plan::levels + 1) * Stages::field_count>([&](auto n) SEAM_INLINED {
+      constexpr int level = n / Stages::field_count, field = n % Stages::field_count;
+      constexpr int planes = Plan::pipeline.levels[level].made[field].planes;
+      SEAM_UNROLL
+      for (int age = planes - 1; age > 0; --age) histories_[level][field][age] = histories_[level][field][age - 1];
+    });
+  }
+
+  const Task& task_;
+  Shared& shared_;
+  int thread_;
+  Tile<Plan, Gpu> tile_;
+  RowExchange<Plan> rows_;
+  int inbox_ = 0;
+  MaximumKey maximum_ = 0;
+  /// By level, field and age. Only what is read takes registers. Left indeterminate, it would license the compiler to
+  /// drop the first iterations' moves.
+  std::array<std::array<std::array<Patch, max_planes>, Stages::field_count>, Plan::levels + 1> histories_{};
+};
+
+}  // namespace seam::fused

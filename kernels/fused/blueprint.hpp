@@ -1,0 +1,62 @@
+// Everything about one variant of the fused kernel that is known at compile time.
+#pragma once
+
+#include "seam/kernels/fused/shape.hpp"
+
+namespace seam::fused {
+
+template <class StagesType, int PatchX, int PatchY, int Warps, int Repeats>
+struct Blueprint {
+  using Stages = StagesType;
+  using Real = typename Stages::Real;
+  template <int U>
+  using Window = fused::Window<Stages, U, PatchX, PatchY>;
+
+  static constexpr Shape shape{PatchX, PatchY, Warps, Repeats};
+  static constexpr Pipeline pipeline = Shapes<Stages>::template pipeline<Repeats>;
+  static constexpr int dims = Stages::dims;
+  static constexpr int swept_axis = dims - 1;
+  static constexpr int patch_x = PatchX, patch_y = PatchY, repeats = Repeats, threads = shape.threads();
+  static constexpr int levels = Repeats * Stages::count;
+  static constexpr Box useful = useful_box(shape, pipeline, sizeof(Real), dims);
+
+  /// How far back along the sweep any one stage reads.
+  static constexpr int radius = [] {
+    int farthest = 0;
+    for (const Use& use : Stages::uses) farthest = std::max(farthest, use.footprint.below[swept_axis]);
+    return farthest;
+  }();
+
+  static constexpr int vector_size = fused::vector_size(shape, sizeof(Real));
+  static constexpr int vectors_per_row = PatchX / vector_size;
+  static constexpr int vectors = PatchY * vectors_per_row;
+  struct alignas(vector_size * sizeof(Real)) Vector {
+    std::array<Real, vector_size> lanes;
+  };
+  /// One plane of one field in one thread, row after row.
+  using Patch = std::array<Real, PatchX * PatchY>;
+
+  /// Of a patch's n-th cell, from its first.
+  static constexpr Index cell(int n) { return {n % PatchX, n / PatchX, 0}; }
+
+  SEAM_DEVICE static Vector vector_of(const Patch& patch, int n) {
+    Vector vector;
+    SEAM_UNROLL
+    for (int i = 0; i < vector_size; ++i) vector.lanes[i] = patch[n * vector_size + i];
+    return vector;
+  }
+
+  /// The fields that are read before any level has made them.
+  static constexpr auto loaded = [] {
+    List<int, max_fields> fields;
+    for (int f = 0; f < Stages::field_count; ++f)
+      if (pipeline.levels[0].made[f].planes > 0) fields.push(f);
+    return fields;
+  }();
+
+  template <int U>
+  static constexpr int rows_before = Shapes<Stages>::rows_before(U, shape.patch());
+  static constexpr int rows_per_repeat = rows_before<Stages::use_count>;
+};
+
+}  // namespace seam::fused
