@@ -15,7 +15,8 @@ Output read_output(const Input& input, const Problem& problem) {
   const Entry table = input["output"];
   table.allow_only({"directory", "every", "fields"});
   Output output;
-  output.directory = table["directory"] ? table["directory"].text() : ("out" / std::filesystem::path(input.name()).stem()).string();
+  output.directory =
+      table["directory"] ? table["directory"].text() : ("out" / std::filesystem::path(input.name()).stem()).string();
   if (output.directory.empty()) table["directory"].refuse("name a folder, or \".\"");
   if (table["every"]) output.every = table["every"].integer(0, 1'000'000'000'000);
 
@@ -25,7 +26,8 @@ Output read_output(const Input& input, const Problem& problem) {
     names.emplace_back(field.name);
   }
   for (const Entry& name : table["fields"] ? table["fields"].list() : std::vector<Entry>{})
-    if (const auto field = static_cast<int>(name.choice(names)); std::count(output.fields.begin(), output.fields.end(), field) == 0)
+    if (const auto field = static_cast<int>(name.choice(names));
+        std::count(output.fields.begin(), output.fields.end(), field) == 0)
       output.fields.push_back(field);
   return output;
 }
@@ -86,7 +88,8 @@ void print_summary(const Job& job) {
   const int dims = problem.grid.dims;
   fmt::print("problem   {}, {} cells, {}, {} of {:.6g}\n", problem.solver, in_axes(problem.grid.cells, dims),
              name_of(problem.precision), counted(problem.steps, "step"), problem.dt);
-  fmt::print("devices   {}{}\n", device_names(plan.devices), job.why_cpu.empty() ? "" : fmt::format(" (not a GPU: {})", job.why_cpu));
+  fmt::print("devices   {}{}\n", device_names(plan.devices),
+             job.why_cpu.empty() ? "" : fmt::format(" (not a GPU: {})", job.why_cpu));
   fmt::print("schedule  {} ({}), {} executor, fuse {}, overlap {}\n", counted(plan.split.parts(), "part"),
              in_axes(plan.split.counts(), dims), executor_names[static_cast<std::size_t>(plan.executor)], plan.fuse,
              plan.overlap ? "on" : "off");
@@ -100,7 +103,8 @@ void write_json(const Job& job, const nlohmann::ordered_json& result) {
   auto cards = nlohmann::ordered_json::array();
   for (const auto& device : plan.devices)
     if (const DeviceInfo& info = device->info(); info.is_gpu())
-      cards.push_back({{"device", info.label}, {"name", info.model}, {"pci_address", info.pci_address}, {"uuid", info.uuid}});
+      cards.push_back(
+          {{"device", info.label}, {"name", info.model}, {"pci_address", info.pci_address}, {"uuid", info.uuid}});
   nlohmann::ordered_json json{{"version", SEAM_VERSION},
                               {"machine", {{"host", host_name()}, {"cards", cards}}},
                               {"input", nlohmann::ordered_json::parse(job.input.as_json())},

@@ -23,7 +23,8 @@ Json show_parts(const Plan& plan) {
   for (int part = 0; part < plan.split.parts(); ++part) {
     const Box box = plan.split.box(part);
     const std::string& device = plan.devices[plan.device_of(part)]->info().label;
-    rows.push_back(fmt::format("{:<4} {:<7} {} cells from ({})", part, device, in_axes(box.size(), dims), fmt::join(as_list(box.low, dims), ", ")));
+    rows.push_back(fmt::format("{:<4} {:<7} {} cells from ({})", part, device, in_axes(box.size(), dims),
+                               fmt::join(as_list(box.low, dims), ", ")));
     json.push_back({{"device", device}, {"first", as_list(box.low, dims)}, {"cells", as_list(box.size(), dims)}});
   }
   print_rows("parts", rows);
@@ -54,8 +55,9 @@ Json show_ghosts(const Plan& plan) {
       if (reach.includes(way)) axes = std::max(axes, std::abs(way.x) + std::abs(way.y) + std::abs(way.z));
     });
     const std::string& name = plan.problem.fields[field].name;
-    rows.push_back(fmt::format("{:<12} {} below, {} above; {}{}", name, in_axes(reach.below, dims), in_axes(reach.above, dims),
-                               dims == 2 && axes == 2 ? "faces and corners" : extents[axes], plan.written[field] ? "" : "; exchanged once"));
+    rows.push_back(fmt::format("{:<12} {} below, {} above; {}{}", name, in_axes(reach.below, dims),
+                               in_axes(reach.above, dims), dims == 2 && axes == 2 ? "faces and corners" : extents[axes],
+                               plan.written[field] ? "" : "; exchanged once"));
     json[name] = {{"below", as_list(reach.below, dims)}, {"above", as_list(reach.above, dims)}};
   }
   print_rows("ghosts", rows);
@@ -73,7 +75,8 @@ Json show_links(const Plan& plan) {
     const std::string& from = plan.devices[link.from]->info().label;
     const std::string& to = plan.devices[link.to]->info().label;
     const std::string_view transport = link.transport || link.is_direct() ? name_of(link.transport) : "auto";
-    rows.push_back(fmt::format("{} to {}: {}, {}, transport {}", from, to, counted(messages, "message"), in_bytes(bytes), transport));
+    rows.push_back(fmt::format("{} to {}: {}, {}, transport {}", from, to, counted(messages, "message"),
+                               in_bytes(bytes), transport));
     json.push_back({{"from", from}, {"to", to}, {"transport", transport}, {"messages", messages}, {"bytes", bytes}});
   }
   print_rows("links, in one exchange", rows);
@@ -87,12 +90,17 @@ Json show_passes(const Plan& plan) {
     const int repeats = entry.depth(plan.fuse);
     const std::vector<Sweep> sweeps = plan_pass(*entry.chain, repeats, entry.kernels);
     const FusedKernel* kernel = sweeps.front().fused.kernel;
-    rows.push_back(fmt::format("{} run {} in {} over memory", counted(entry.chain->stage_count, "stage"), counted(repeats, "time"),
-                               counted(std::ssize(sweeps), "sweep")));
+    rows.push_back(fmt::format("{} run {} in {} over memory", counted(entry.chain->stage_count, "stage"),
+                               counted(repeats, "time"), counted(std::ssize(sweeps), "sweep")));
     if (kernel != nullptr)
-      rows.back() += fmt::format(", fused in tiles of {} cells with {} of shared memory",
-                                 plan.problem.grid.dims == 3 ? in_axes(kernel->tile, 2) : std::to_string(kernel->tile.x), in_bytes(kernel->shared_bytes));
-    json.push_back({{"stages", entry.chain->stage_count}, {"repeats", repeats}, {"sweeps", sweeps.size()}, {"fused", kernel != nullptr}});
+      rows.back() +=
+          fmt::format(", fused in tiles of {} cells with {} of shared memory",
+                      plan.problem.grid.dims == 3 ? in_axes(kernel->tile, 2) : std::to_string(kernel->tile.x),
+                      in_bytes(kernel->shared_bytes));
+    json.push_back({{"stages", entry.chain->stage_count},
+                    {"repeats", repeats},
+                    {"sweeps", sweeps.size()},
+                    {"fused", kernel != nullptr}});
   }
   print_rows("passes", rows);
   return json;

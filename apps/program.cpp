@@ -14,7 +14,9 @@ enum Status { done = 0, failed = 1, refused = 2 };
 
 void add_flags(CLI::App& command, Request& request) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  command.add_option("INPUT", request.input, "A TOML file")->required()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  command.add_option("INPUT", request.input, "A TOML file")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   command.add_option("--set", request.assignments, "Override a key of the input")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false)
@@ -38,7 +40,8 @@ void add_flags(CLI::App& command, Request& request) {
 void refuse_several_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
     if (const char* ranks = std::getenv(name); ranks != nullptr && std::string_view(ranks) != "1")
-      throw InputError(fmt::format("launched with {} ranks, but this build has no MPI; start one process, which drives all GPUs", ranks));
+      throw InputError(fmt::format(
+          "launched with {} ranks, but this build has no MPI; start one process, which drives all GPUs", ranks));
 }
 
 Status report(const std::exception& error, Status status) {

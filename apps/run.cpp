@@ -16,16 +16,20 @@ void claim_directory(const Job& job) {
   std::error_code error;
   std::filesystem::create_directories(directory, error);
   if (!error && access(directory.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
-  if (error) origin.refuse(fmt::format("cannot write to {}: {}; choose another with --output", directory.string(), error.message()));
+  if (error)
+    origin.refuse(
+        fmt::format("cannot write to {}: {}; choose another with --output", directory.string(), error.message()));
   if (!job.request.overwrite && !Series::files_in(directory).empty())
-    origin.refuse(fmt::format("{} holds an earlier run; add --overwrite, or choose another with --output", directory.string()));
+    origin.refuse(
+        fmt::format("{} holds an earlier run; add --overwrite, or choose another with --output", directory.string()));
 }
 
 Snapshot empty_snapshot(const Job& job) {
   const Problem& problem = job.plan.problem;
   Snapshot snapshot{problem.grid, job.input.as_toml(), {}};
   for (const int field : job.output.fields)
-    snapshot.fields.emplace_back(problem.fields[field].name, problem.fields[field].staggered, problem.grid, problem.precision);
+    snapshot.fields.emplace_back(problem.fields[field].name, problem.fields[field].staggered, problem.grid,
+                                 problem.precision);
   return snapshot;
 }
 
@@ -63,7 +67,8 @@ void run_command(const Job& job) {
   series.finish();
 
   if (digest.not_finite > 0)
-    throw std::runtime_error(fmt::format("after step {}, {} values are not finite: the run blew up", simulation.step(), digest.not_finite));
+    throw std::runtime_error(
+        fmt::format("after step {}, {} values are not finite: the run blew up", simulation.step(), digest.not_finite));
   result.checksum = digest.checksum;
   report_run(job, simulation, series, result);
 }

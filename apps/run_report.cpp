@@ -11,7 +11,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 double updates_per_second(const Simulation& simulation) {
-  const double updates = static_cast<double>(simulation.plan().problem.grid.cells.product()) * static_cast<double>(simulation.step());
+  const double updates =
+      static_cast<double>(simulation.plan().problem.grid.cells.product()) * static_cast<double>(simulation.step());
   return updates > 0 ? updates / simulation.wall_seconds() : 0;
 }
 
@@ -47,7 +48,8 @@ Json parts_json(const Simulation& simulation) {
   Json parts = Json::array();
   for (const Ledger& ledger : simulation.ledgers()) {
     Json seconds;
-    for (std::size_t cause = 0; cause < cause_names.size(); ++cause) seconds[std::string(cause_names[cause])] = ledger.seconds[cause];
+    for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+      seconds[std::string(cause_names[cause])] = ledger.seconds[cause];
     const int device = plan.device_of(static_cast<int>(parts.size()));
     parts.push_back({{"rank", 0}, {"device", plan.devices[device]->info().label}, {"seconds", seconds}});
   }
@@ -61,7 +63,9 @@ Json links_json(const Simulation& simulation) {
     const DeviceInfo& to = simulation.plan().devices[traffic.to]->info();
     links.push_back({{"from", from.label},
                      {"to", to.label},
-                     {"kind", from.label == to.label ? "same-device" : from.is_gpu() ? "unknown" : "host"},
+                     {"kind", from.label == to.label ? "same-device"
+                              : from.is_gpu()        ? "unknown"
+                                                     : "host"},
                      {"transport", name_of(traffic.transport)},
                      {"bytes", traffic.bytes},
                      {"messages", traffic.messages},
@@ -77,7 +81,8 @@ void report_run(const Job& job, const Simulation& simulation, const Series& seri
   const std::string checksum = fmt::format("{:016x}", result.checksum);
   const std::vector<std::filesystem::path> snapshots = series.snapshots();
   if (!snapshots.empty())
-    fmt::print("output    {} listed in {}, and {}\n", counted(std::ssize(snapshots), "snapshot"), series.index().string(), series.picture().string());
+    fmt::print("output    {} listed in {}, and {}\n", counted(std::ssize(snapshots), "snapshot"),
+               series.index().string(), series.picture().string());
   fmt::print("checksum  {} at time {:.6g}\n", checksum, simulation.time());
   fmt::print("speed     {:.4g} billion cell updates a second: {:.3g} s of stepping, after {:.2g} s of set-up\n",
              updates_per_second(simulation) / 1e9, simulation.wall_seconds(), result.setup_seconds);

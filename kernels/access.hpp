@@ -17,6 +17,9 @@ struct Name {
 
   // NOLINTNEXTLINE(*-avoid-c-arrays, *-explicit-constructor): it is made from a literal
   constexpr Name(const char (&literal)[Size]) { std::copy_n(literal, Size, letters.begin()); }
+  /// nvcc respells a name in this form for the host compiler.
+  explicit constexpr Name(std::array<char, Size> spelt) : letters(spelt) {}
+
   constexpr std::string_view view() const { return {letters.data(), Size - 1}; }
 };
 

@@ -23,9 +23,14 @@ struct BoxCopy {
   /// Copies `box` of `source` to `box.shifted(shift)` of `target`.
   static BoxCopy between(const Array& source, const Array& target, const Box& box, Index shift = {}) {
     const auto bytes = static_cast<int>(size_of(source.precision));
-    return {source.address(box.low),   target.address(box.low + shift), box.size(),
-            bytes,                     source.layout.row * bytes,       source.layout.plane * bytes,
-            target.layout.row * bytes, target.layout.plane * bytes};
+    return {source.address(box.low),
+            target.address(box.low + shift),
+            box.size(),
+            bytes,
+            source.layout.row * bytes,
+            source.layout.plane * bytes,
+            target.layout.row * bytes,
+            target.layout.plane * bytes};
   }
 
   constexpr std::int64_t row_bytes() const { return std::int64_t{size.x} * element_bytes; }

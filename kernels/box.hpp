@@ -95,8 +95,9 @@ inline std::vector<Box> chunks(const Box& box, std::int64_t volume) {
     volume /= size[axis];
   }
   std::vector<Box> pieces;
-  for_each(Box{{}, ceil_div(box.size(), size)},
-           [&](Index at) { pieces.push_back(Box{{}, size}.shifted(box.low + at * size) & box); });
+  for_each(Box{{}, ceil_div(box.size(), size)}, [&](Index at) {
+    pieces.push_back(Box{{}, size}.shifted(box.low + at * size) & box);
+  });
   return pieces;
 }
 

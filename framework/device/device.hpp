@@ -45,8 +45,8 @@ enum class Priority { normal, high };
 struct DeviceInfo {
   std::string label;  // "gpu 0" or "cpu 3"
   std::string model;
-  int number = 0;          // as in the label; GPUs count in PCI order
-  int cuda_ordinal = -1;   // -1 for a CPU thread
+  int number = 0;         // as in the label; GPUs count in PCI order
+  int cuda_ordinal = -1;  // -1 for a CPU thread
   std::string pci_address, uuid;
   int multiprocessors = 0;
   std::size_t shared_bytes = 0;  // the most that one block can have

@@ -13,7 +13,8 @@ std::string host_name();
 int host_threads();
 std::size_t host_free_bytes();
 
-/// Calls `task(i)` for i = 0 .. count - 1, each on a thread of its own. Rethrows the first failure, once all have ended.
+/// Calls `task(i)` for i = 0 .. count - 1, each on a thread of its own. Rethrows the first failure, once all have
+/// ended.
 void run_together(int count, const std::function<void(int)>& task);
 
 /// Calls `task(i)` for i = 0 .. count - 1, on as many threads as the host has.

@@ -49,7 +49,7 @@ struct Round {
   int device;
   Queue& queue;
   Timeline& timeline;
-  const std::vector<bool>& fields;                      // which to exchange; the same on all devices
+  const std::vector<bool>& fields;                     // which to exchange; the same on all devices
   std::function<Array(int part, int field)> array_of;  // for this device's parts
 };
 

@@ -12,7 +12,8 @@ Split::Split(const Grid& grid, Index counts, std::span<const double> weights) : 
     const int slabs = counts[axis];
     const int cells = grid.cells[axis];
     std::vector<double> share(slabs);
-    for (int part = 0; part < parts(); ++part) share[unravel(part, counts)[axis]] += weights.empty() ? 1 : weights[part];
+    for (int part = 0; part < parts(); ++part)
+      share[unravel(part, counts)[axis]] += weights.empty() ? 1 : weights[part];
     std::partial_sum(share.begin(), share.end(), share.begin());
 
     cuts_[axis] = {0};

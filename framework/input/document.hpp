@@ -5,6 +5,7 @@
 
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "seam/input/input.hpp"
 
@@ -13,10 +14,17 @@ namespace seam {
 struct Entry::Document {
   std::string name;
   toml::table root;
-  std::map<const toml::node*, std::string> flags;             // the values that a flag set, and which
+  std::map<const toml::node*, std::string> flags;            // the values that a flag set, and which
   std::map<const toml::node*, std::set<std::string>> asked;  // the keys that were looked up in each table
 };
 
 std::string lower_case(std::string_view text);
+
+template <class Formatter>
+std::string printed(Formatter formatter) {
+  std::ostringstream text;
+  text << formatter;
+  return text.str();
+}
 
 }  // namespace seam

@@ -1,22 +1,22 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <sstream>
 
 #include "seam/input/document.hpp"
 
 namespace seam {
 namespace {
 
-toml::node_view<const toml::node> view(const void* node) { return toml::node_view(static_cast<const toml::node*>(node)); }
+toml::node_view<const toml::node> view(const void* node) {
+  return toml::node_view(static_cast<const toml::node*>(node));
+}
 
 std::string spelling(toml::node_view<const toml::node> node) {
   constexpr std::size_t longest = 60;
   if (node.is_table()) return "a table";
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-  std::ostringstream text;
-  text << toml::toml_formatter(*node.node(), toml::format_flags::allow_unicode_strings);
-  return text.str().size() > longest ? text.str().substr(0, longest) + "..." : text.str();
+  const std::string text = printed(toml::toml_formatter(*node.node(), toml::format_flags::allow_unicode_strings));
+  return text.size() > longest ? text.substr(0, longest) + "..." : text;
 }
 
 }  // namespace
@@ -118,7 +118,8 @@ Origin Entry::origin() const {
   const toml::node* node = view(node_ != nullptr ? node_ : parent_).node();
   const auto flag = document_->flags.find(node);
   if (flag != document_->flags.end() && node_ != nullptr) return {fmt::format("{}: {}", flag->second, path_)};
-  if (node == &document_->root || flag != document_->flags.end()) return {fmt::format("{}: {}", document_->name, path_)};
+  if (node == &document_->root || flag != document_->flags.end())
+    return {fmt::format("{}: {}", document_->name, path_)};
   return {fmt::format("{}:{}: {}", document_->name, node->source().begin.line, path_)};
 }
 

@@ -104,7 +104,8 @@ Formula::Formula(std::string text, std::string_view variables, Origin origin)
     const double value = evaluator.parser().Eval();
     if (evaluator.parser().GetNumResults() != 1)
       origin_.refuse(fmt::format("\"{}\" is a list; write decimals with a point, as in 0.5", text_));
-    if (used_ == 0 && !std::isfinite(value)) origin_.refuse(fmt::format("\"{}\" is {}; it must be finite", text_, value));
+    if (used_ == 0 && !std::isfinite(value))
+      origin_.refuse(fmt::format("\"{}\" is {}; it must be finite", text_, value));
     if (used_ == 0) constant_ = value;
   } catch (const mu::ParserError& error) {
     origin_.refuse(fmt::format("cannot read the formula \"{}\": {}", text_, error.GetMsg()));
@@ -146,7 +147,8 @@ Formula::Range Formula::range(const Grid& grid) const {
     ranges[task] = range;
   });
   Range whole = none;
-  for (const Range& range : ranges) whole = {std::min(whole.least, range.least), std::max(whole.greatest, range.greatest)};
+  for (const Range& range : ranges)
+    whole = {std::min(whole.least, range.least), std::max(whole.greatest, range.greatest)};
   return whole;
 }
 

@@ -25,7 +25,8 @@ class Formula {
  public:
   static constexpr std::size_t max_length = 10'000;
 
-  explicit Formula(double value = 0, Origin origin = {}) : constant_(value), origin_(std::move(origin)) {}
+  Formula() : Formula(0) {}
+  explicit Formula(double value, Origin origin = {}) : constant_(value), origin_(std::move(origin)) {}
   /// Refuses a text that is not one expression in the `variables`, such as "xyt".
   Formula(std::string text, std::string_view variables, Origin origin);
 

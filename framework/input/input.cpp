@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <sstream>
 
 #include "seam/input/document.hpp"
 
@@ -107,8 +106,8 @@ Entry Input::root() const {
 
 const std::string& Input::name() const { return document_->name; }
 
-std::string Input::as_toml() const { return (std::ostringstream() << document_->root).str(); }
+std::string Input::as_toml() const { return printed(toml::toml_formatter(document_->root)); }
 
-std::string Input::as_json() const { return (std::ostringstream() << toml::json_formatter(document_->root)).str(); }
+std::string Input::as_json() const { return printed(toml::json_formatter(document_->root)); }
 
 }  // namespace seam

@@ -19,7 +19,8 @@ Colour colour_of(double share) {
   const auto below = std::min(static_cast<std::size_t>(place), ramp.size() - 2);
   Colour colour{};
   for (std::size_t i = 0; i < colour.size(); ++i)
-    colour[i] = static_cast<std::uint8_t>(std::lerp(ramp[below][i], ramp[below + 1][i], place - static_cast<double>(below)));
+    colour[i] =
+        static_cast<std::uint8_t>(std::lerp(ramp[below][i], ramp[below + 1][i], place - static_cast<double>(below)));
   return colour;
 }
 

@@ -13,7 +13,7 @@ std::string escaped(std::string_view text) {
   std::string xml;
   for (const char letter : text)
     xml += std::string_view("<>&\"").find(letter) == std::string_view::npos ? std::string{letter}
-                                                                           : fmt::format("&#{};", int{letter});
+                                                                            : fmt::format("&#{};", int{letter});
   return xml;
 }
 
@@ -38,12 +38,12 @@ std::string mesh(const Snapshot& like, Axes staggered, const SeriesEntry& entry)
                                 corner(0), spacing[2], spacing[1], spacing[0]);
   for (const HostField& field : like.fields)
     if (field.staggered == staggered)
-      xml += fmt::format(R"(        <Attribute Name="{0}" Center="Cell">
+      xml +=
+          fmt::format(R"(        <Attribute Name="{0}" Center="Cell">
           <DataItem Format="HDF" NumberType="Float" Precision="{1}" Dimensions="{2} {3} {4}">{5}:/{0}</DataItem>
         </Attribute>
 )",
-                         escaped(field.name), size_of(field.array.precision), size.z, size.y, size.x,
-                         escaped(entry.file));
+                      escaped(field.name), size_of(field.array.precision), size.z, size.y, size.x, escaped(entry.file));
   return xml + "      </Grid>\n";
 }
 
@@ -54,7 +54,8 @@ void write_xdmf(const Snapshot& like, std::span<const SeriesEntry> series, const
   for (const HostField& field : like.fields) staggerings.insert(field.staggered);
   std::string xml = "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n";
   for (const Axes staggered : staggerings) {
-    xml += fmt::format("    <Grid Name=\"series_{}\" GridType=\"Collection\" CollectionType=\"Temporal\">\n", staggered);
+    xml +=
+        fmt::format("    <Grid Name=\"series_{}\" GridType=\"Collection\" CollectionType=\"Temporal\">\n", staggered);
     for (const SeriesEntry& entry : series) xml += mesh(like, staggered, entry);
     xml += "    </Grid>\n";
   }

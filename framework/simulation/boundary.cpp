@@ -30,15 +30,18 @@ Entry narrowest(const Entry& table, int axis, int side) {
   return found;
 }
 
-WallSetting read_side(const Entry& boundary, const Grid& grid, const std::string& field, int axis, int side, bool needed) {
+WallSetting read_side(const Entry& boundary, const Grid& grid, const std::string& field, int axis, int side,
+                      bool needed) {
   const Entry own = narrowest(boundary[field], axis, side);
   const Entry entry = own ? own : narrowest(boundary, axis, side);
   if (!grid.has_walls(axis)) {
     for (const Entry& named : {boundary[field][side_name(axis, side)], boundary[field][std::string{axis_name(axis)}]})
-      if (named && !named.is("periodic")) named.refuse(fmt::format("{} is periodic for all fields; remove this", axis_name(axis)));
+      if (named && !named.is("periodic"))
+        named.refuse(fmt::format("{} is periodic for all fields; remove this", axis_name(axis)));
     return {};
   }
-  if (entry.is("periodic")) entry.refuse("an axis is periodic for all fields or none; set it directly under [boundary]");
+  if (entry.is("periodic"))
+    entry.refuse("an axis is periodic for all fields or none; set it directly under [boundary]");
   if (!entry && needed)
     entry.refuse(fmt::format("{} needs a wall there; set this key, {} or all to {}", field, axis_name(axis), kinds));
   return entry ? read_wall(entry) : WallSetting{};
@@ -52,7 +55,9 @@ Axes read_periodic_axes(const Entry& boundary, int dims) {
     const Entry low = narrowest(boundary, axis, 0);
     const Entry high = narrowest(boundary, axis, 1);
     if (low.is("periodic") != high.is("periodic"))
-      (low.is("periodic") ? high : low).refuse(fmt::format("the opposite side is periodic; make both sides of {} periodic, or neither", axis_name(axis)));
+      (low.is("periodic") ? high : low)
+          .refuse(fmt::format("the opposite side is periodic; make both sides of {} periodic, or neither",
+                              axis_name(axis)));
     if (low.is("periodic")) periodic |= 1U << axis;
   }
   return periodic;
@@ -76,7 +81,8 @@ void read_walls(const Entry& boundary, Problem& problem, std::span<const Axes> w
       // A coefficient is mirrored, which is cheap. But a given gradient times the coefficient half a cell inside is a
       // flux that is right to first order only, so there it takes its own value on the wall.
       for (std::size_t f = 0; f < problem.fields.size(); ++f)
-        if (FieldSetting& field = problem.fields[f]; has_flux && !field.is_state && has(walled[f], axis) && !field.initial.constant())
+        if (FieldSetting& field = problem.fields[f];
+            has_flux && !field.is_state && has(walled[f], axis) && !field.initial.constant())
           field.walls[axis][side] = {true, field.initial};
     }
 }

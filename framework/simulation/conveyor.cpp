@@ -27,7 +27,8 @@ Conveyor::Conveyor(const Plan& plan, int device, Queue& queue)
       precision_(plan.problem.precision),
       capacity_(tray_points(plan, device)) {
   for (std::size_t i = 0; i < tray_count; ++i)
-    trays_.push_back({plan.devices[device]->allocate_host(capacity_ * size_of(precision_)), plan.devices[device]->make_event()});
+    trays_.push_back(
+        {plan.devices[device]->allocate_host(capacity_ * size_of(precision_)), plan.devices[device]->make_event()});
 }
 
 void Conveyor::upload(const Array& target, const Box& box, const std::function<void(const Array&)>& fill) {

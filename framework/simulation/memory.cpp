@@ -30,8 +30,9 @@ void refuse_if_too_large(const Plan& plan, const MemoryUse& use, const Origin& g
   for (std::size_t i = 0; i < plan.devices.size(); ++i) needed[plan.devices[i]->info().uuid] += use.devices[i];
   const auto check = [&](std::size_t bytes, std::size_t free, std::string_view where, std::string_view remedy) {
     if (bytes > free)
-      grid.refuse(fmt::format("this grid needs {} of memory on {}, which has {} free; use fewer cells{}{}", in_bytes(bytes), where,
-                              in_bytes(free), plan.problem.precision == Precision::f64 ? ", or f32" : "", remedy));
+      grid.refuse(fmt::format("this grid needs {} of memory on {}, which has {} free; use fewer cells{}{}",
+                              in_bytes(bytes), where, in_bytes(free),
+                              plan.problem.precision == Precision::f64 ? ", or f32" : "", remedy));
   };
   for (const auto& device : plan.devices)
     if (const DeviceInfo& info = device->info(); info.is_gpu())

@@ -22,7 +22,9 @@ void Part::poison(Queue& queue) const {
   const std::size_t bytes = plan_.array_bytes(index_);
   for (const auto& copies : arrays_)
     for (const Buffer& array : copies)
-      queue.run([&kernels = kernels_, memory = array.get(), bytes](Stream stream) { kernels.set_bytes(memory, 0xFF, bytes, stream); });
+      queue.run([&kernels = kernels_, memory = array.get(), bytes](Stream stream) {
+        kernels.set_bytes(memory, 0xFF, bytes, stream);
+      });
 }
 
 Box Part::target(const Sweep& sweep) const {
@@ -56,7 +58,8 @@ void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t s
     });
 }
 
-void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box, MaximumKey* maximum) const {
+void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box,
+                  MaximumKey* maximum) const {
   if (box.empty()) return;
   Launch launch{{.grid = plan_.problem.grid,
                  .layout = layout_,
@@ -69,7 +72,8 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
                  .repeats = sweep.repeats},
                 {}};
   for (const int field : chain.fields)
-    launch.fields.push_back({arrays_[field].front().get(), arrays_[field].back().get(), walls_.of(field, launch.frame.step)});
+    launch.fields.push_back(
+        {arrays_[field].front().get(), arrays_[field].back().get(), walls_.of(field, launch.frame.step)});
 
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     const int dims = plan_.problem.grid.dims;
@@ -80,12 +84,14 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
     queue.run([kernel, planes, launch = std::move(launch)](Stream stream) { kernel->launch(launch, planes, stream); });
   } else {
     const auto& kernels = device_.info().is_gpu() ? chain.chain->plain : chain.chain->kokkos;
-    queue.run([&stage = kernels[sweep.stage], launch = std::move(launch)](Stream stream) { stage.launch(launch, stream); });
+    queue.run(
+        [&stage = kernels[sweep.stage], launch = std::move(launch)](Stream stream) { stage.launch(launch, stream); });
   }
 }
 
 void Part::turn(const ChainPlan& chain, const Sweep& sweep) {
-  for (const int field : sweep.writes) std::swap(arrays_[chain.fields[field]].front(), arrays_[chain.fields[field]].back());
+  for (const int field : sweep.writes)
+    std::swap(arrays_[chain.fields[field]].front(), arrays_[chain.fields[field]].back());
 }
 
 }  // namespace seam

@@ -33,7 +33,8 @@ class Part {
   void pin_walls(Queue& queue, int field, std::int64_t step);
 
   /// Runs a sweep on a part of its target. Its results become the latest at `turn`.
-  void launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box, MaximumKey* maximum) const;
+  void launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box,
+              MaximumKey* maximum) const;
   void turn(const ChainPlan& chain, const Sweep& sweep);
 
  private:

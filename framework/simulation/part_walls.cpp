@@ -14,7 +14,8 @@ std::vector<PartWalls::Face> PartWalls::faces_with_tables(const Plan& plan, int 
         const int steps = formula.depends_on_time() ? plan.fuse : 1;
         const std::int64_t points = WallTable::face(layout, axis).volume();
         if (points * steps > std::numeric_limits<unsigned>::max())
-          formula.origin().refuse("a part's wall would need over 2^32 values a pass; use more parts or a lower run.fuse");
+          formula.origin().refuse(
+              "a part's wall would need over 2^32 values a pass; use more parts or a lower run.fuse");
         faces.push_back({field, axis, side, steps, points * size_of(problem.precision)});
       }
   return faces;
@@ -31,13 +32,16 @@ PartWalls::PartWalls(const Plan& plan, int part)
   Device& device = *plan.devices[plan.device_of(part)];
   uploaded_ = device.make_event();
   for (const Face& face : faces_with_tables(plan, part))
-    tables_.push_back({face, device.allocate_host(face.steps * face.step_bytes), device.allocate(face.steps * face.step_bytes)});
+    tables_.push_back(
+        {face, device.allocate_host(face.steps * face.step_bytes), device.allocate(face.steps * face.step_bytes)});
 }
 
 void PartWalls::prepare(Queue& queue, std::int64_t first, int count) {
   if (first == first_ && count <= count_) return;
   const bool is_first_time = count_ == 0;
-  const auto is_stale = [&](const Table& table) { return is_first_time || setting(table.face).value.depends_on_time(); };
+  const auto is_stale = [&](const Table& table) {
+    return is_first_time || setting(table.face).value.depends_on_time();
+  };
   first_ = first, count_ = count;
   if (std::none_of(tables_.begin(), tables_.end(), is_stale)) return;
 
@@ -47,8 +51,10 @@ void PartWalls::prepare(Queue& queue, std::int64_t first, int count) {
     const Face& face = table.face;
     const int steps = std::min(count, face.steps);
     for (int i = 0; i < steps; ++i) {
-      const Array values{table.on_host.get() + i * face.step_bytes, Layout::dense(WallTable::face(layout_, face.axis)), problem_.precision};
-      const Sampling sampling{problem_.grid, problem_.fields[face.field].staggered, static_cast<double>(first + i) * problem_.dt, face.axis, face.side};
+      const Array values{table.on_host.get() + i * face.step_bytes, Layout::dense(WallTable::face(layout_, face.axis)),
+                         problem_.precision};
+      const Sampling sampling{problem_.grid, problem_.fields[face.field].staggered,
+                              static_cast<double>(first + i) * problem_.dt, face.axis, face.side};
       setting(face).value.fill(values, sampling, term_per_value(setting(face), face.axis));
     }
     queue.run([this, &table, steps](Stream stream) {
@@ -69,8 +75,8 @@ Walls<double> PartWalls::of(int field, std::int64_t step) const {
     const Face& face = table.face;
     if (face.field != field) continue;
     const int skipped = face.steps > 1 ? static_cast<int>(step - first_) : 0;
-    walls[face.axis][face.side].table = WallTable::over(table.on_device.get() + skipped * face.step_bytes, layout_, face.axis,
-                                                        std::min(count_, face.steps) - skipped);
+    walls[face.axis][face.side].table = WallTable::over(table.on_device.get() + skipped * face.step_bytes, layout_,
+                                                        face.axis, std::min(count_, face.steps) - skipped);
   }
   return walls;
 }

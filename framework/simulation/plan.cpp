@@ -27,7 +27,8 @@ void check_nccl(const Options& options, const Devices& devices) {
 void list_chains(Plan& plan) {
   plan.written.resize(plan.problem.fields.size());
   for_each_chain(plan.problem.step, plan.problem.steps, [&](const Chain& chain, std::int64_t times) {
-    auto known = std::find_if(plan.chains.begin(), plan.chains.end(), [&](auto& other) { return other.chain == &chain; });
+    auto known =
+        std::find_if(plan.chains.begin(), plan.chains.end(), [&](auto& other) { return other.chain == &chain; });
     ChainPlan& entry = known != plan.chains.end() ? *known : plan.chains.emplace_back();
     entry.chain = &chain;
     entry.most_repeats = std::max(entry.most_repeats, times);
@@ -54,7 +55,8 @@ void load_fused_kernels(Plan& plan, const Options& options) {
       if (blocks > 0) entry.kernels.push_back({&kernel, blocks});
     }
     if (entry.kernels.empty())
-      plan.notes.push_back(fmt::format("the stages that use {} run unfused: {}", entry.chain->uses.front().id.name, why_not));
+      plan.notes.push_back(
+          fmt::format("the stages that use {} run unfused: {}", entry.chain->uses.front().id.name, why_not));
   }
 }
 
@@ -62,7 +64,8 @@ std::vector<Reach> ghosts_for(const Plan& plan, int fuse) {
   std::vector<Reach> ghosts(plan.problem.fields.size());
   for (const ChainPlan& entry : plan.chains) {
     const PassReach pass = pass_reach(entry.chain->uses, entry.chain->stage_count, entry.depth(fuse));
-    for (std::size_t i = 0; i < entry.fields.size(); ++i) ghosts[entry.fields[i]] = ghosts[entry.fields[i]] | pass.ghosts[i];
+    for (std::size_t i = 0; i < entry.fields.size(); ++i)
+      ghosts[entry.fields[i]] = ghosts[entry.fields[i]] | pass.ghosts[i];
   }
   return ghosts;
 }
@@ -121,7 +124,8 @@ bool try_to_split(Plan& plan, const Options& options, int parts, int fuse) {
   const Origin& origin = options.split ? options.split.origin : options.parts.origin;
   const std::vector<Index> candidates = candidate_counts(grid, options, parts);
   if (candidates.empty())
-    origin.refuse(fmt::format("{} cells cannot be cut into {} boxes; use fewer parts", in_axes(grid.cells, grid.dims), parts));
+    origin.refuse(
+        fmt::format("{} cells cannot be cut into {} boxes; use fewer parts", in_axes(grid.cells, grid.dims), parts));
   const Split split(grid, candidates.front(), options.weights.value_or(std::vector<double>{}));
   const int axis = split.too_thin_for(plan.ghost_width()).value_or(0);
   origin.refuse(fmt::format("cut {}, a part has {} along {}, and one step needs {}; use fewer parts or more cells",
@@ -141,7 +145,8 @@ void choose_split_and_depth(Plan& plan, const Options& options) {
 
   // A thread is worth its hand-overs only from this many cells.
   const std::int64_t least_cells = plan.devices.front()->info().is_gpu() ? 1 : 1 << 16;
-  const auto useful = std::clamp<std::int64_t>(plan.problem.grid.cells.product() / least_cells, 1, std::ssize(plan.devices));
+  const auto useful =
+      std::clamp<std::int64_t>(plan.problem.grid.cells.product() / least_cells, 1, std::ssize(plan.devices));
   for (int parts = options.parts.value_or(useful); !try_to_split(plan, options, parts, possible); --parts)
     if (options.parts || parts == 1) refuse_split(plan, options);
 
@@ -183,8 +188,10 @@ Plan make_plan(Problem problem, const Options& options, Devices devices) {
                                 static_cast<int>(plan.devices.size()), options.transport);
 
   // Overlap hides the time on a link. Within one memory there is none to hide, and the shell costs extra.
-  const bool leaves_device = std::any_of(plan.links.begin(), plan.links.end(), [](const Link& link) { return !link.is_direct(); });
-  plan.overlap = !plan.links.empty() && options.overlap.value_or(leaves_device && plan.devices.front()->info().is_gpu());
+  const bool leaves_device =
+      std::any_of(plan.links.begin(), plan.links.end(), [](const Link& link) { return !link.is_direct(); });
+  plan.overlap =
+      !plan.links.empty() && options.overlap.value_or(leaves_device && plan.devices.front()->info().is_gpu());
   return plan;
 }
 

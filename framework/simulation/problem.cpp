@@ -22,7 +22,8 @@ Grid read_grid(const Entry& table) {
   if (counts.size() != 2 && counts.size() != 3) cells.refuse("give two or three counts, as in [256, 192, 128]");
   Grid grid;
   grid.dims = static_cast<int>(counts.size());
-  for (int axis = 0; axis < grid.dims; ++axis) grid.cells[axis] = static_cast<int>(counts[axis].integer(1, max_cells_per_axis));
+  for (int axis = 0; axis < grid.dims; ++axis)
+    grid.cells[axis] = static_cast<int>(counts[axis].integer(1, max_cells_per_axis));
   if (1.0 * grid.cells.x * grid.cells.y * grid.cells.z > max_cells) cells.refuse("a grid has at most 1e15 cells");
 
   const Entry size = table["size"];
@@ -39,7 +40,8 @@ std::vector<Axes> gather_fields(Problem& problem, const Entry& cells) {
   for_each_chain(problem.step, 1, [&](const Chain& chain, std::int64_t /*times*/) {
     for (const Use& use : chain.uses) {
       if (use.role == Role::reduce) continue;
-      if (problem.field_named(use.id.name) < 0) problem.fields.push_back({std::string(use.id.name), use.id.staggered, true, Formula()});
+      if (problem.field_named(use.id.name) < 0)
+        problem.fields.push_back({std::string(use.id.name), use.id.staggered, true, Formula()});
       const int field = problem.field_named(use.id.name);
       if ((problem.fields[field].staggered &= (1U << grid.dims) - 1) != use.id.staggered)
         throw std::logic_error(fmt::format("two different fields are named {}", use.id.name));
@@ -50,7 +52,8 @@ std::vector<Axes> gather_fields(Problem& problem, const Entry& cells) {
         // An image must lie within the opposite wall.
         const int needed = radius + (has(staggered_axes(chain.uses), axis) ? 1 : 0);
         if (grid.cells[axis] < needed)
-          cells.refuse(fmt::format("the {} stencil needs at least {} cells along {}", problem.solver, needed, axis_name(axis)));
+          cells.refuse(
+              fmt::format("the {} stencil needs at least {} cells along {}", problem.solver, needed, axis_name(axis)));
       }
     }
   });
@@ -67,7 +70,8 @@ bool computes(const Sequence& body, std::string_view maximum) {
 void check_conditions(const Sequence& body) {
   for (const Action& action : body) {
     if (action.condition && !computes(action.body, action.condition->maximum))
-      throw std::logic_error(fmt::format("a loop waits for {}, which none of its stages reduces", action.condition->maximum));
+      throw std::logic_error(
+          fmt::format("a loop waits for {}, which none of its stages reduces", action.condition->maximum));
     check_conditions(action.body);
   }
 }
@@ -92,7 +96,8 @@ double SetupBase::time_step(double stable) {
   const Entry end = time["end"];
   const Entry given = time["dt"];
   if (!steps && !end) steps.refuse("give time.steps, time.end or both");
-  if (!given && !(stable > 0 && std::isfinite(stable))) given.refuse("this problem sets no time step of its own, so give one");
+  if (!given && !(stable > 0 && std::isfinite(stable)))
+    given.refuse("this problem sets no time step of its own, so give one");
 
   constexpr double rounding = 1e-12;
   constexpr double safety = 0.9;  // at the limit itself, the shortest waves never fade
@@ -103,7 +108,8 @@ double SetupBase::time_step(double stable) {
   problem_.steps = steps ? steps.integer(0, max_steps) : max_steps;
   if (end) {
     const double needed = std::max(1.0, std::ceil(end.positive() / dt * (1 - rounding)));
-    if (!steps && needed > max_steps) end.refuse(fmt::format("that is {:.3g} steps, and a run has at most 1e12", needed));
+    if (!steps && needed > max_steps)
+      end.refuse(fmt::format("that is {:.3g} steps, and a run has at most 1e12", needed));
     if (needed <= static_cast<double>(problem_.steps)) {
       problem_.steps = static_cast<std::int64_t>(needed);
       if (!given) dt = end.positive() / needed;
@@ -121,8 +127,8 @@ Formula::Range SetupBase::range_of(const Formula& formula) const {
 }
 
 void SetupBase::refuse_precision_and_dims() const {
-  input_["solver"].refuse(fmt::format("it is not built for {}D grids in {}; change grid.cells or precision", grid().dims,
-                                      name_of(precision())));
+  input_["solver"].refuse(fmt::format("it is not built for {}D grids in {}; change grid.cells or precision",
+                                      grid().dims, name_of(precision())));
 }
 
 Problem read_problem(const Input& input, std::span<const Solver> solvers, std::size_t memory) {

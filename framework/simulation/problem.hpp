@@ -42,7 +42,8 @@ struct Problem {
 /// A solver's view of the input while it is being set up. solver.hpp adds the precision and the dimensions.
 class SetupBase {
  public:
-  SetupBase(Problem& problem, const Input& input, std::size_t memory) : problem_(problem), input_(input), memory_(memory) {}
+  SetupBase(Problem& problem, const Input& input, std::size_t memory)
+      : problem_(problem), input_(input), memory_(memory) {}
 
   const Grid& grid() const { return problem_.grid; }
   Precision precision() const { return problem_.precision; }

@@ -14,7 +14,9 @@ class Setup : public SetupBase {
 
   explicit Setup(const SetupBase& base) : SetupBase(base) {}
 
-  static bool suits(const SetupBase& base) { return base.grid().dims == Dims && size_of(base.precision()) == sizeof(Real); }
+  static bool suits(const SetupBase& base) {
+    return base.grid().dims == Dims && size_of(base.precision()) == sizeof(Real);
+  }
 
   /// Stages that run one after the other, and on a GPU as one kernel.
   template <class... Functors>
@@ -31,7 +33,8 @@ Solver make_solver(std::string_view name) {
   } else {
     return {name, [](SetupBase& base) {
               Sequence step;
-              if (!((Setups::suits(base) && (step = Physics{}(Setups(base)), true)) || ...)) base.refuse_precision_and_dims();
+              if (!((Setups::suits(base) && (step = Physics{}(Setups(base)), true)) || ...))
+                base.refuse_precision_and_dims();
               return step;
             }};
   }

@@ -43,7 +43,9 @@ void Worker::start() {
     for (int f = 0; f < std::ssize(problem.fields); ++f) {
       const FieldSetting& field = problem.fields[f];
       conveyor_.upload(lane.part.array(f), plan_.split.box(lane.part.index(), field.staggered),
-                       [&](const Array& chunk) { field.initial.fill(chunk, {problem.grid, field.staggered}); });
+                       [&](const Array& chunk) {
+                         field.initial.fill(chunk, {problem.grid, field.staggered});
+                       });
     }
     lane.part.walls().prepare(queue_, 0, 1);
   }
@@ -72,7 +74,8 @@ double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::f
   return elapsed.count();
 }
 
-void Worker::run(const Sequence& body, std::int64_t times, Moment moment, const std::function<void(std::int64_t)>& progress) {
+void Worker::run(const Sequence& body, std::int64_t times, Moment moment,
+                 const std::function<void(std::int64_t)>& progress) {
   const Chain* repeatable = repeatable_chain(body);
   for (std::int64_t done = 0; done < times;) {
     const int repeats = repeatable != nullptr ? static_cast<int>(std::min<std::int64_t>(plan_.fuse, times - done)) : 1;
@@ -156,7 +159,9 @@ void Worker::join_interiors() {
 }
 
 void Worker::exchange(const std::vector<bool>& fields) {
-  const auto array_of = [&](int part, int field) { return lanes_[part - lanes_.front().part.index()].part.array(field); };
+  const auto array_of = [&](int part, int field) {
+    return lanes_[part - lanes_.front().part.index()].part.array(field);
+  };
   const Round round{number_, queue_, timeline_, fields, array_of};
   exchange_.start(round);
   timeline_.end_batch(exchange_.finish(round));
@@ -180,7 +185,8 @@ Digest Worker::digest(std::int64_t step) {
 void Worker::download(int field, std::int64_t step, const Array& whole) {
   for (Lane& lane : lanes_) {
     lane.part.pin_walls(queue_, field, step);
-    conveyor_.download(lane.part.array(field), plan_.split.box(lane.part.index(), plan_.problem.fields[field].staggered), whole);
+    conveyor_.download(lane.part.array(field),
+                       plan_.split.box(lane.part.index(), plan_.problem.fields[field].staggered), whole);
   }
 }
 
@@ -188,7 +194,8 @@ const Worker::Pass& Worker::pass_for(const Chain& chain, int repeats) {
   const auto [entry, is_new] = passes_.try_emplace({&chain, repeats});
   Pass& pass = entry->second;
   if (!is_new) return pass;
-  pass.chain = &*std::find_if(plan_.chains.begin(), plan_.chains.end(), [&](auto& other) { return other.chain == &chain; });
+  pass.chain =
+      &*std::find_if(plan_.chains.begin(), plan_.chains.end(), [&](auto& other) { return other.chain == &chain; });
   pass.sweeps = plan_pass(chain, repeats, pass.chain->kernels);
   pass.written.resize(plan_.written.size());
   for (const Sweep& sweep : pass.sweeps)

@@ -43,7 +43,8 @@ class Worker : Immovable {
     std::vector<bool> written;
   };
 
-  void run(const Sequence& body, std::int64_t times, Moment moment, const std::function<void(std::int64_t)>& progress = {});
+  void run(const Sequence& body, std::int64_t times, Moment moment,
+           const std::function<void(std::int64_t)>& progress = {});
   void run_until(const Action& loop, Moment moment);
   void run_pass(const Chain& chain, int repeats, Moment moment);
   /// Returns the point from which what the part sends is ready.

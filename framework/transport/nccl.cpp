@@ -32,8 +32,7 @@ class Nccl final : public Transport {
 
   /// A send blocks until it is received, so all of a device's sends and receives must form one group.
   void deliver(int device, Queue& queue, std::vector<Parcel> outgoing, std::vector<Parcel> incoming) override {
-    queue.run([rank = ranks_[device], sends = std::move(outgoing),
-               receives = std::move(incoming)](Stream handle) {
+    queue.run([rank = ranks_[device], sends = std::move(outgoing), receives = std::move(incoming)](Stream handle) {
       auto* stream = static_cast<cudaStream_t>(handle);
       check(ncclGroupStart(), "opening a group");
       for (const Parcel& parcel : sends)

@@ -8,7 +8,9 @@ namespace {
 
 constexpr int threads = 256;
 
-std::int64_t blocks_for(std::int64_t items) { return std::min<std::int64_t>(ceil_div<std::int64_t>(items, threads), 4096); }
+std::int64_t blocks_for(std::int64_t items) {
+  return std::min<std::int64_t>(ceil_div<std::int64_t>(items, threads), 4096);
+}
 
 /// Shares the points of a box of this size among `blocks` blocks, of which this is number `block`.
 template <class Visit>

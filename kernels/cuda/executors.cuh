@@ -84,7 +84,7 @@ struct Cuda {
   SEAM_DEVICE static void store_if(bool wanted, Vector* to_global, const Vector& vector) {
     std::array<unsigned, 4> words{};
     memcpy(&words, &vector, sizeof vector);
-#define SEAM_STORE(operands)                                                                                       \
+#define SEAM_STORE(operands)                                                                                           \
   asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global" operands "; }" ::"r"(int{wanted}), "l"(to_global), \
                "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]))
     if constexpr (sizeof vector == 16) SEAM_STORE(".v4.b32 [%1], {%2, %3, %4, %5}");

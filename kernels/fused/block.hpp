@@ -213,7 +213,8 @@ class Block {
     constexpr Axes normals = F == Form::x_walls ? x_faces : x_faces | y_faces | z_faces;
     Index origin = tile_.origin(lag);
     if constexpr (F == Form::general) Gpu::forget(origin.x), Gpu::forget(origin.y);
-    apply_walls<Stages, U, normals, F == Form::general>(window, task_.fields[Stages::template field_of<U>].walls, task_.tiling.walls, origin, step);
+    apply_walls<Stages, U, normals, F == Form::general>(window, task_.fields[Stages::template field_of<U>].walls,
+                                                        task_.tiling.walls, origin, step);
     // Nothing needs the hidden values, and overwriting them saves holding the patch twice.
     static_for<Window<U>::size>([&](auto place) SEAM_INLINED {
       if constexpr (constexpr Owner from = owner<U, place>; from.is_self())

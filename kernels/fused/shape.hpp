@@ -39,7 +39,8 @@ struct Shapes {
   static constexpr int dims = Stages::dims;
   static constexpr int real_bytes = sizeof(typename Stages::Real);
   static constexpr auto demands = demands_of(Stages::uses, dims);
-  static constexpr int max_repeats = Stages::reduces ? std::min(1, max_levels / Stages::count) : max_levels / Stages::count;
+  static constexpr int max_repeats =
+      Stages::reduces ? std::min(1, max_levels / Stages::count) : max_levels / Stages::count;
 
   template <int Repeats>
   static constexpr Pipeline pipeline = plan_pipeline(demands, Stages::count, Repeats, dims);
@@ -55,7 +56,8 @@ struct Shapes {
   static constexpr Shape best(int repeat_limit, int shared_limit) {
     Estimate best;
     for (const Estimate& estimate : estimates)
-      if (estimate.shape.repeats <= repeat_limit && estimate.shared_bytes <= shared_limit && estimate.speed > best.speed)
+      if (estimate.shape.repeats <= repeat_limit && estimate.shared_bytes <= shared_limit &&
+          estimate.speed > best.speed)
         best = estimate;
     return best.shape;
   }
@@ -75,8 +77,8 @@ struct Shapes {
     if constexpr (dims == 2)
       return std::array{Shape{4, 1, 1}, Shape{2, 1, 1}, Shape{1, 1, 1}};
     else
-      return std::array{Shape{wide, 4, 8}, Shape{wide, 3, 8}, Shape{wide, 2, 8}, Shape{2, 4, 8}, Shape{2, 3, 8},
-                        Shape{2, 2, 16},    Shape{2, 2, 8},    Shape{1, 2, 8}};
+      return std::array{Shape{wide, 4, 8}, Shape{wide, 3, 8}, Shape{wide, 2, 8}, Shape{2, 4, 8},
+                        Shape{2, 3, 8},    Shape{2, 2, 16},   Shape{2, 2, 8},    Shape{1, 2, 8}};
   }();
 
   /// Numbers that the busiest stage holds besides the histories: its windows' rims and its results.
@@ -119,7 +121,8 @@ struct Shapes {
       const Pipeline plan = plan_pipeline(demands, Stages::count, repeats, dims);
       const std::size_t before = count;
       for (std::size_t b = 0; b < blocks.size(); ++b) {
-        const Estimate candidate = estimate({blocks[b].patch_x, blocks[b].patch_y, blocks[b].warps, repeats}, plan, rows[b]);
+        const Estimate candidate =
+            estimate({blocks[b].patch_x, blocks[b].patch_y, blocks[b].warps, repeats}, plan, rows[b]);
         if (candidate.speed > 0) list[count++] = candidate;
       }
       if (count == before) break;

@@ -63,7 +63,8 @@ class Tile {
 
     SEAM_UNROLL
     for (int a = 0; a < axis; ++a)
-      if (corner[a] - rim[a] <= tiling.walls.low[a] || corner[a] - rim[a] + size[a] > tiling.walls.high[a]) sides_ |= 1U << a;
+      if (corner[a] - rim[a] <= tiling.walls.low[a] || corner[a] - rim[a] + size[a] > tiling.walls.high[a])
+        sides_ |= 1U << a;
   }
 
   SEAM_DEVICE int iterations_left() const { return end_plane_ - plane(max_lag); }

@@ -12,7 +12,8 @@ template <class Gpu, class Plan>
 FusedKernel variant(const typename Plan::Stages& stages) {
   using Kernel = Block<Plan, Gpu>;
   const auto launch = [stages](const Launch& launch, int planes_per_block, Stream stream) {
-    Gpu::template launch<Kernel>({{stages, launch}, Tiling::of<Plan>(launch.frame, planes_per_block), launch.has_tables()}, stream);
+    Gpu::template launch<Kernel>(
+        {{stages, launch}, Tiling::of<Plan>(launch.frame, planes_per_block), launch.has_tables()}, stream);
   };
   return {.repeats = Plan::repeats,
           .tile = Plan::useful.size(),
@@ -33,8 +34,9 @@ constexpr auto wanted_shapes = [] {
 }();
 
 template <class Stages, int I>
-using WantedBlueprint = Blueprint<Stages, wanted_shapes<Stages>.items[I].patch_x, wanted_shapes<Stages>.items[I].patch_y,
-                                  wanted_shapes<Stages>.items[I].warps, wanted_shapes<Stages>.items[I].repeats>;
+using WantedBlueprint =
+    Blueprint<Stages, wanted_shapes<Stages>.items[I].patch_x, wanted_shapes<Stages>.items[I].patch_y,
+              wanted_shapes<Stages>.items[I].warps, wanted_shapes<Stages>.items[I].repeats>;
 
 template <class Gpu, class Stages, int... I>
 std::vector<FusedKernel> variants([[maybe_unused]] const Stages& stages, std::integer_sequence<int, I...> /*indices*/) {

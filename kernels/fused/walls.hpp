@@ -45,9 +45,13 @@ struct WallCrossing {
     return patch & (Side == 0 ? patch.with(Axis, face, patch.high[Axis]) : patch.with(Axis, 0, face + extra));
   }
   template <int Face>
-  static constexpr auto list = reflections<Window>(Stages::uses[U].footprint, live(Face), Axis, {Face, Side, staggered});
+  static constexpr auto list = reflections<Window>(Stages::uses[U].footprint, live(Face), Axis,
+                                                   {Face, Side, staggered});
 
-  static constexpr int total = []<int... I>(std::integer_sequence<int, I...>) { return (list<first + I>.size + ... + 0); }(std::make_integer_sequence<int, std::max(count, 0)>{});
+  static constexpr int total = []<int... I>(std::integer_sequence<int, I...>) {
+    return (list<first + I>.size + ... + 0);
+  }
+  (std::make_integer_sequence<int, std::max(count, 0)>{});
 
   /// `face` is the wall's, counted from `origin`.
   template <bool Tabled>
@@ -69,13 +73,15 @@ struct WallCrossing {
 
 /// `faces` has the walls as its sides. `origin` is the patch's first cell; `step` counts from the start of the launch.
 template <class Stages, int U, Axes Normals, bool Tabled, class Window>
-SEAM_DEVICE void apply_walls(Window& window, const Walls<typename Stages::Real>& walls, const Box& faces, Index origin, int step) {
+SEAM_DEVICE void apply_walls(Window& window, const Walls<typename Stages::Real>& walls, const Box& faces, Index origin,
+                             int step) {
   static_for<2 * Stages::dims>([&](auto wall) SEAM_INLINED {
     constexpr int axis = wall / 2;
     constexpr int side = wall % 2;
     using Crossing = WallCrossing<Stages, U, Window, axis, side>;
     const int face = (side == 0 ? faces.low : faces.high)[axis] - origin[axis];
-    if constexpr (has(Normals, axis) && Crossing::total > 0) Crossing::template apply<Tabled>(window, walls[axis][side], face, origin, step);
+    if constexpr (has(Normals, axis) && Crossing::total > 0)
+      Crossing::template apply<Tabled>(window, walls[axis][side], face, origin, step);
   });
 }
 
