@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+include_directories(.)
+
+set(test_solvers box.cpp drift.cpp relax.cpp star.cpp yee.cpp)
+list(TRANSFORM test_solvers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/solvers/)
+seam_add_solvers(seam_test_solvers ${test_solvers})
+
+file(GLOB cases CONFIGURE_DEPENDS */*_test.cpp)
+add_library(seam_test_cases OBJECT support/harness.cpp ${cases})
+target_compile_options(seam_test_cases PRIVATE -O1)  # halves their build time
+target_link_libraries(seam_test_cases PUBLIC seam_framework GTest::gmock_main HDF5::HDF5 PRIVATE seam_warnings)
+
+add_executable(seam_tests)
+target_link_libraries(seam_tests PRIVATE seam_test_cases seam_test_solvers seam_solvers)
+gtest_discover_tests(seam_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+add_executable(seam_with_test_solvers apps/main.cpp)
+target_link_libraries(seam_with_test_solvers PRIVATE seam_test_solvers seam_solvers seam_commands seam_warnings)
+
+add_subdirectory(stand_ins)

@@ -1,0 +1,67 @@
+// Runs the fused kernel's own code on the CPU, a fibre for each thread. It is as unhelpful as a GPU may be: a warp runs
+// alone up to the next barrier, a copy lands only when it is awaited, and shared memory starts as NaN.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <memory>
+
+#include "seam/kernels/fused/variants.hpp"
+#include "seam/kernels/host/kokkos_executor.hpp"
+
+namespace seam {
+namespace test {
+
+struct EmulatedGpu {
+  template <int Lanes, class Real>
+  static Real from_lane(Real value) {
+    return static_cast<Real>(shuffle(value, Lanes));
+  }
+  static void sync_block();
+
+  template <class Vector>
+  static void start_copy(Vector* to_shared, const Vector* from_global) {
+    defer_copy(to_shared, from_global, sizeof(Vector));
+  }
+  static void end_copy_group();
+  template <int Pending>
+  static void await_copy_groups() {
+    land_copies(Pending);
+  }
+
+  template <class Vector>
+  static void store_if(bool wanted, Vector* to_global, const Vector& vector) {
+    if (wanted) *to_global = vector;
+  }
+  static void forget(int& /*value*/) {}
+  static void raise_maximum(MaximumKey* maximum, MaximumKey key) { seam::raise_maximum(*maximum, key); }
+
+  template <class Block>
+  static void launch(const typename Block::Task& task, Stream /*stream*/) {
+    const auto shared = std::make_unique<typename Block::Shared>();
+    for (unsigned block = 0; block < task.tiling.count.product(); ++block) {
+      std::memset(static_cast<void*>(shared.get()), 0xFF, sizeof *shared);
+      run_block(Block::threads, [&](int thread) { Block(task, *shared, block, thread).sweep(); });
+    }
+  }
+  template <class Block>
+  static int load() {
+    return Block::resident_blocks;
+  }
+
+ private:
+  static void run_block(int threads, const std::function<void(int)>& body);
+  static double shuffle(double value, int lanes);
+  static void defer_copy(void* to, const void* from, std::size_t bytes);
+  static void land_copies(std::size_t pending_groups);
+};
+
+}  // namespace test
+
+template <class Stages>
+void add_gpu_kernels(Chain& chain, const Stages& stages) {
+  chain.plain = chain.kokkos;
+  chain.fused = fused::variants<test::EmulatedGpu>(stages);
+}
+
+}  // namespace seam

@@ -1,0 +1,112 @@
+#include "support/harness.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "solvers/solvers.hpp"
+#include "support/test_device.hpp"
+
+namespace seam::test {
+namespace {
+
+const GpuSearch& machine() {
+  static const GpuSearch search = find_gpus();
+  return search;
+}
+
+}  // namespace
+
+Devices cpus(int count) {
+  Devices devices;
+  for (int i = 0; i < count; ++i) devices.push_back(make_cpu_device(i));
+  return devices;
+}
+
+Devices gpus(int count) {
+  Devices devices;
+  for (int i = 0; i < count; ++i) devices.push_back(machine().gpus[i % machine().gpus.size()]);
+  return devices;
+}
+
+Devices with_delays(const Devices& devices, unsigned seed) {
+  Devices delayed;
+  for (const auto& device : devices) {
+    auto wrapper = std::make_shared<TestDevice>(device);
+    wrapper->jitter_seed = 1 + 1000 * seed + 100 * delayed.size();
+    delayed.push_back(wrapper);
+  }
+  return delayed;
+}
+
+Plan plan_of(const Settings& settings, const Devices& devices) {
+  Input input = Input::parse("", "test");
+  for (const std::string& setting : settings) input.set(setting);
+  const Options options = read_options(input["run"]);
+  Problem problem = read_problem(input, all_solvers());
+  input.refuse_unknown_keys();
+  return make_plan(std::move(problem), options, devices);
+}
+
+std::unique_ptr<Simulation> simulate(const Settings& settings, const Devices& devices) {
+  auto simulation = std::make_unique<Simulation>(plan_of(settings, devices));
+  simulation->advance(simulation->plan().problem.steps);
+  return simulation;
+}
+
+HostField read_field(Simulation& simulation, const std::string& name) {
+  const Problem& problem = simulation.plan().problem;
+  HostField field(name, problem.fields.at(problem.field_named(name)).staggered, problem.grid, problem.precision);
+  simulation.read(field);
+  return field;
+}
+
+double largest_error(const HostField& field, const std::function<double(Index)>& expected) {
+  double largest = 0;
+  for_each(field.array.layout.box, [&](Index point) {
+    const double error = std::abs(field.at(point) - expected(point));
+    largest = std::max(largest, std::isnan(error) ? HUGE_VAL : error);
+  });
+  return largest;
+}
+
+testing::AssertionResult have_same_bits(Simulation& actual, Simulation& expected) {
+  for (const FieldSetting& field : expected.plan().problem.fields) {
+    const HostField got = read_field(actual, field.name);
+    const HostField wanted = read_field(expected, field.name);
+    std::optional<Index> first;
+    for_each(wanted.array.layout.box, [&](Index point) {
+      const bool is_same = std::bit_cast<std::uint64_t>(got.at(point)) == std::bit_cast<std::uint64_t>(wanted.at(point));
+      if (!first && !(is_same && std::isfinite(got.at(point)))) first = point;
+    });
+    if (first)
+      return testing::AssertionFailure() << field.name << " at " << *first << " is " << got.at(*first)
+                                         << ", and should be " << wanted.at(*first);
+  }
+  if (actual.digest().checksum != expected.digest().checksum) return testing::AssertionFailure() << "checksums differ";
+  return testing::AssertionSuccess();
+}
+
+std::string refusal_of(const std::function<void()>& attempt) {
+  try {
+    attempt();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+void OnHardware::SetUp() {
+  if (on_gpu() && machine().gpus.empty()) GTEST_SKIP() << "needs a GPU: " << machine().why_none;
+}
+
+Devices OnHardware::devices_for(std::string_view transport, int count) {
+  return devices(transport == "nccl" ? std::min<int>(count, static_cast<int>(machine().gpus.size())) : count);
+}
+
+std::vector<std::string_view> OnHardware::transports() {
+  std::vector<std::string_view> names{"auto", "copy", "staged"};
+  if (on_gpu() && has_nccl()) names.emplace_back("nccl");
+  return names;
+}
+
+}  // namespace seam::test
