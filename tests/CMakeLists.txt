@@ -18,4 +18,10 @@ gtest_discover_tests(seam_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERT
 add_executable(seam_with_test_solvers apps/main.cpp)
 target_link_libraries(seam_with_test_solvers PRIVATE seam_test_solvers seam_solvers seam_commands seam_warnings)
 
+set(SEAM_TEST_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
+foreach(name commands snapshots)
+  add_test(NAME ${name} COMMAND ${SEAM_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/apps/${name}_test.py)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEAM=$<TARGET_FILE:seam_with_test_solvers> TIMEOUT 600)
+endforeach()
+
 add_subdirectory(stand_ins)

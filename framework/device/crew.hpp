@@ -30,10 +30,10 @@ class Crew {
   void await(Condition&& condition) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return failed_ || condition(); });
-    if (failed_) throw Abandoned{};
+    if (!condition()) throw Abandoned{};
   }
 
-  /// Waits for all members, and gives each the largest of their values.
+  /// Waits for all members, and gives each the largest of their values. After a failure, all return or none does.
   std::uint64_t meet(std::uint64_t value = 0);
 
  private:

@@ -43,7 +43,7 @@ std::vector<Link> group_into_links(const std::vector<Message>& messages, int par
 }
 
 Exchange::Exchange(const std::vector<Link>& links, const Devices& devices, Precision precision, Crew& crew)
-    : precision_(precision) {
+    : precision_(precision), crew_(crew) {
   for (const auto& device : devices) stations_.emplace_back(*device, crew);
   for (const Link& link : links) {
     Route& route = routes_.emplace_back(Route{link, {link.from, link.to, {}}, link.capacity(precision)});
@@ -108,7 +108,7 @@ void Exchange::start(const Round& round) {
 Timeline::Mark Exchange::finish(const Round& round) {
   Station& station = stations_[round.device];
   Timeline::Mark mark = round.timeline.mark(round.queue);
-  if (station.incoming.empty() && station.outgoing.empty()) return mark;
+  if (transports_.empty()) return mark;
 
   for (const Route* route : station.incoming) stations_[route->link.from].packed.await(round.queue, station.round);
   mark = round.timeline.lap(round.queue, mark, Cause::imbalance);
@@ -121,6 +121,7 @@ Timeline::Mark Exchange::finish(const Round& round) {
     std::vector<double*> totals;
     for (Route* route : station.incoming)
       if (route->traffic.transport == kind) totals.push_back(&route->traffic.receiver_seconds);
+    if (transport->is_collective()) crew_.meet();  // or one that has failed would leave the others' queues stuck
     if (outgoing.empty() && incoming.empty()) continue;
     transport->deliver(round.device, round.queue, std::move(outgoing), std::move(incoming));
     mark = round.timeline.lap(round.queue, mark, Cause::link, 0, std::move(totals));

@@ -88,6 +88,7 @@ class Exchange {
   void copy(const Round& round, std::vector<BoxCopy> copies) const;
 
   Precision precision_;
+  Crew& crew_;
   std::deque<Route> routes_;
   std::deque<Station> stations_;
   std::map<TransportKind, std::unique_ptr<Transport>> transports_;

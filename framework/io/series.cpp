@@ -35,9 +35,11 @@ std::vector<std::filesystem::path> Series::snapshots() const {
 }
 
 void Series::write() const {
+  const std::filesystem::path newest = directory_ / entries_.back().file;
+  publish(newest, [&](const auto& file) { write_hdf5(snapshot_, file); });
   if (entries_.size() == 1)
-    for (const auto& stale : files_in(directory_)) std::filesystem::remove(stale);
-  publish(directory_ / entries_.back().file, [&](const auto& file) { write_hdf5(snapshot_, file); });
+    for (const auto& stale : files_in(directory_))
+      if (stale != newest) std::filesystem::remove(stale);
   publish(index(), [&](const auto& file) { write_xdmf(snapshot_, entries_, file); });
   publish(picture(), [&](const auto& file) { write_picture(snapshot_.fields.front(), snapshot_.grid, file); });
 }

@@ -13,7 +13,7 @@ class Series {
   /// The files that an earlier series left in a folder.
   static std::vector<std::filesystem::path> files_in(const std::filesystem::path& directory);
 
-  /// The folder exists. An earlier series in it is removed when this one's first snapshot is ready to be written.
+  /// The folder exists. An earlier series in it is removed once this one's first snapshot is written.
   Series(std::filesystem::path directory, Snapshot buffer)
       : directory_(std::move(directory)), snapshot_(std::move(buffer)) {}
 

@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::int64_t max_steps = 1'000'000'000'000;
 
+/// Within these limits, the square of a spacing neither overflows nor vanishes.
+double read_length(const Entry& entry) {
+  if (entry.number() < 1e-100 || entry.number() > 1e100) entry.refuse("give a length from 1e-100 to 1e100");
+  return entry.number();
+}
+
 Grid read_grid(const Entry& table) {
   constexpr int max_cells_per_axis = 1 << 30;
   constexpr double max_cells = 1e15;
@@ -29,7 +35,7 @@ Grid read_grid(const Entry& table) {
   const Entry size = table["size"];
   if (size && size.list().size() != counts.size()) size.refuse(fmt::format("give {} lengths, as for cells", grid.dims));
   for (int axis = 0; axis < grid.dims; ++axis)
-    grid.spacing[axis] = size ? size.list()[axis].positive() / grid.cells[axis] : 1.0 / grid.cells.x;
+    grid.spacing[axis] = size ? read_length(size.list()[axis]) / grid.cells[axis] : 1.0 / grid.cells.x;
   return grid;
 }
 

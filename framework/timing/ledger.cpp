@@ -1,41 +1,35 @@
 #include "seam/timing/ledger.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <vector>
 
 namespace seam {
 
 void book(std::span<const Span> spans, double begin, double end, std::span<Ledger> ledgers) {
-  struct Edge {
-    double time;
-    int* open;
-    int change;
+  const auto prevails = [](const Span* a, const Span* b) {
+    return std::tie(a->cause, a->end, a) < std::tie(b->cause, b->end, b);
   };
-  std::vector<int> computing(ledgers.size());
-  std::array<int, cause_names.size()> open{};
-  std::vector<Edge> edges;
-  for (const Span& span : spans) {
-    int* counter = span.cause == Cause::compute ? &computing[span.part] : &open[static_cast<std::size_t>(span.cause)];
-    edges.push_back({std::clamp(span.begin, begin, end), counter, 1});
-    edges.push_back({std::clamp(span.end, begin, end), counter, -1});
-  }
-  std::sort(edges.begin(), edges.end(), [](const Edge& a, const Edge& b) { return a.time < b.time; });
+  std::set<const Span*, decltype(prevails)> open;
+  std::vector<std::pair<double, const Span*>> edges;
+  for (const Span& span : spans)
+    for (const double time : {span.begin, span.end}) edges.emplace_back(std::clamp(time, begin, end), &span);
+  std::sort(edges.begin(), edges.end());
 
-  const auto is_open = [](int count) { return count > 0; };
   const auto book_stretch = [&](double seconds) {
-    const auto busy = static_cast<double>(std::count_if(computing.begin(), computing.end(), is_open));
-    const auto* first = std::find_if(open.begin(), open.end(), is_open);
-    const Cause idle = first != open.end() ? Cause(first - open.begin()) : busy > 0 ? Cause::shared : Cause::host;
-    for (std::size_t part = 0; part < ledgers.size(); ++part) {
-      const double own = computing[part] > 0 ? seconds / busy : 0;
-      ledgers[part][Cause::compute] += own;
-      ledgers[part][computing[part] > 0 ? Cause::shared : idle] += seconds - own;
-    }
+    const auto idle = std::find_if(open.begin(), open.end(), [](auto* span) { return span->cause != Cause::compute; });
+    std::vector<Cause> causes(ledgers.size(), idle != open.end() ? (*idle)->cause
+                                              : open.empty()     ? Cause::host
+                                                                 : Cause::shared);
+    for (auto span = open.begin(); span != idle; ++span) causes[(*span)->part] = Cause::shared;
+    if (open.begin() != idle) causes[(*open.begin())->part] = Cause::compute;
+    for (std::size_t part = 0; part < ledgers.size(); ++part) ledgers[part][causes[part]] += seconds;
   };
-  for (const Edge& edge : edges) {
-    if (edge.time > begin) book_stretch(edge.time - begin);
-    begin = edge.time;
-    *edge.open += edge.change;
+  for (const auto& [time, span] : edges) {
+    if (time > begin) book_stretch(time - begin);
+    begin = time;
+    if (open.erase(span) == 0) open.insert(span);
   }
   book_stretch(end - begin);
 }

@@ -27,8 +27,8 @@ struct Span {
   double begin = 0, end = 0;
 };
 
-/// Books the time from `begin` to `end` for each part of a device. While n parts compute at once, each has an n-th of
-/// the device, and the rest of its time is `shared`.
+/// Books the time from `begin` to `end` for each part of a device. A kernel fills a GPU, so of the parts whose kernels
+/// have been launched, the one that ends first holds the device, and the others' time is `shared`.
 void book(std::span<const Span> spans, double begin, double end, std::span<Ledger> ledgers);
 
 }  // namespace seam

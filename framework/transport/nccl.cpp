@@ -43,6 +43,8 @@ class Nccl final : public Transport {
     });
   }
 
+  bool is_collective() const override { return true; }
+
  private:
   std::vector<ncclComm_t> ranks_;
 };

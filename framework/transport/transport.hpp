@@ -33,6 +33,8 @@ class Transport : public Immovable {
  public:
   virtual void dispatch(Queue& queue, const Parcel& parcel) = 0;
   virtual void deliver(int device, Queue& queue, std::vector<Parcel> outgoing, std::vector<Parcel> incoming) = 0;
+  /// Whether `deliver` blocks its queue until the other devices have called it too.
+  virtual bool is_collective() const { return false; }
 };
 
 std::unique_ptr<Transport> make_transport(TransportKind kind, const Devices& devices);

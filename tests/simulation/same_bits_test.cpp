@@ -50,11 +50,11 @@ Shape random_shape(Random& random, const Model& model) {
 
 Settings random_problem(Random& random, const Model& model, const Shape& shape) {
   const std::string& precision = model.precisions[shape.dims - 2];
-  Settings settings{"solver=" + model.solver,
-                    "precision=" + (precision.empty() ? random.word({"f32", "f64"}) : precision),
-                    fmt::format("grid.cells=[{}]", fmt::join(shape.cells, ",")),
-                    fmt::format("grid.size=[{}]", shape.dims == 2 ? "1,0.8" : "1,0.8,1.3"),
-                    fmt::format("time.steps={}", random.between(1, model.solver == "relax" ? 2 : 60 - 16 * shape.dims))};
+  Settings settings{
+      "solver=" + model.solver, "precision=" + (precision.empty() ? random.word({"f32", "f64"}) : precision),
+      fmt::format("grid.cells=[{}]", fmt::join(shape.cells, ",")),
+      fmt::format("grid.size=[{}]", shape.dims == 2 ? "1,0.8" : "1,0.8,1.3"),
+      fmt::format("time.steps={}", random.between(1, model.solver == "relax" ? 2 : 60 - 16 * shape.dims))};
   for (const std::string& field : model.fields)
     settings.push_back(fmt::format("initial.{}=sin({}*x + 31*y*y - 17*z*x) + y", field, random.between(5, 90)));
 
@@ -80,8 +80,8 @@ Settings random_cut(Random& random, const Shape& shape, bool on_gpu) {
     settings.push_back(fmt::format("run.weights=[{}]", fmt::join(weights, ",")));
   }
   if (on_gpu)
-    settings.push_back(random.word({"run.executor=plain", "run.executor=fused", "run.executor=fused",
-                                    "run.shared_memory_kib=64"}));
+    settings.push_back(
+        random.word({"run.executor=plain", "run.executor=fused", "run.executor=fused", "run.shared_memory_kib=64"}));
   return settings;
 }
 

@@ -16,7 +16,7 @@ struct Mean {
     Real sum = 0;
     static_for<count>([&](auto n) {
       constexpr Real weight = Real(2 * (n + 1)) / (count * (count + 1));
-      sum = fma(weight, cell[U{}](Offset<n % 3 - 1, n / 3 % 3 - 1, Dims == 3 ? n / 9 - 1 : 0>{}), sum);
+      sum = fma(weight, cell[U{}](Offset < n % 3 - 1, n / 3 % 3 - 1, Dims == 3 ? n / 9 - 1 : 0 > {}), sum);
     });
     cell.set(U{}, sum);
   }

@@ -22,7 +22,7 @@ struct Move {
 
   template <class Cell>
   SEAM_POINTWISE void operator()(Cell cell) const {
-    cell.set(U{}, cell[U{}](Offset<-1, -1, Cell::dims == 3 ? -1 : 0>{}));
+    cell.set(U{}, cell[U{}](Offset < -1, -1, Cell::dims == 3 ? -1 : 0 > {}));
   }
 };
 

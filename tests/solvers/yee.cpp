@@ -40,8 +40,8 @@ struct Physics {
     const auto& h = setup.grid().spacing;
     const double dt = setup.time_step(1 / std::hypot(1 / h[0], 1 / h[1], Dims == 3 ? 1 / h[2] : 0));
     const std::array courant{Real(dt / h[0]), Real(dt / h[1]), Real(dt / h[2])};
-    return {setup.stages(Curl<Real, 1, Ex, Ey, Ez, Hx, Hy, Hz>{courant},
-                         Curl<Real, -1, Hx, Hy, Hz, Ex, Ey, Ez>{courant})};
+    return {
+        setup.stages(Curl<Real, 1, Ex, Ey, Ez, Hx, Hy, Hz>{courant}, Curl<Real, -1, Hx, Hy, Hz, Ex, Ey, Ez>{courant})};
   }
 };
 

@@ -87,10 +87,12 @@ ncclResult_t ncclGroupEnd() {
   return await_calls();
 }
 
-ncclResult_t ncclSend(const void* data, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t rank, cudaStream_t /*stream*/) {
+ncclResult_t ncclSend(const void* data, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t rank,
+                      cudaStream_t /*stream*/) {
   return post(*rank->world, rank->number, peer, true, {const_cast<void*>(data), count, {}});
 }
 
-ncclResult_t ncclRecv(void* data, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t rank, cudaStream_t /*stream*/) {
+ncclResult_t ncclRecv(void* data, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t rank,
+                      cudaStream_t /*stream*/) {
   return post(*rank->world, peer, rank->number, false, {data, count, {}});
 }

@@ -13,5 +13,7 @@ ncclResult_t ncclCommInitAll(ncclComm_t* ranks, int count, const int* gpus);
 ncclResult_t ncclCommDestroy(ncclComm_t rank);
 ncclResult_t ncclGroupStart();
 ncclResult_t ncclGroupEnd();
-ncclResult_t ncclSend(const void* data, std::size_t count, ncclDataType_t type, int peer, ncclComm_t rank, cudaStream_t stream);
-ncclResult_t ncclRecv(void* data, std::size_t count, ncclDataType_t type, int peer, ncclComm_t rank, cudaStream_t stream);
+ncclResult_t ncclSend(const void* data, std::size_t count, ncclDataType_t type, int peer, ncclComm_t rank,
+                      cudaStream_t stream);
+ncclResult_t ncclRecv(void* data, std::size_t count, ncclDataType_t type, int peer, ncclComm_t rank,
+                      cudaStream_t stream);

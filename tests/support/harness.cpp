@@ -75,7 +75,8 @@ testing::AssertionResult have_same_bits(Simulation& actual, Simulation& expected
     const HostField wanted = read_field(expected, field.name);
     std::optional<Index> first;
     for_each(wanted.array.layout.box, [&](Index point) {
-      const bool is_same = std::bit_cast<std::uint64_t>(got.at(point)) == std::bit_cast<std::uint64_t>(wanted.at(point));
+      const bool is_same =
+          std::bit_cast<std::uint64_t>(got.at(point)) == std::bit_cast<std::uint64_t>(wanted.at(point));
       if (!first && !(is_same && std::isfinite(got.at(point)))) first = point;
     });
     if (first)

@@ -29,7 +29,7 @@ class JitteryQueue final : public Queue {
   std::mt19937 random_;
 };
 
-class TestDevice final : public Device {
+class TestDevice : public Device {
  public:
   explicit TestDevice(std::shared_ptr<Device> inner) : description(inner->info()), inner_(std::move(inner)) {}
 

@@ -1,0 +1,47 @@
+#include <numeric>
+
+#include "support/harness.hpp"
+#include "support/random.hpp"
+
+namespace seam::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<Ledger> booked(const std::vector<Span>& spans, double end, int parts = 1) {
+  std::vector<Ledger> ledgers(parts);
+  book(spans, 0, end, ledgers);
+  return ledgers;
+}
+
+double total(const Ledger& ledger) { return std::accumulate(ledger.seconds.begin(), ledger.seconds.end(), 0.0); }
+
+TEST(Ledger, BooksOnlyTheExposedShareOfAWait) {
+  const auto ledgers = booked(
+      {{Cause::compute, 0, 0, 5}, {Cause::imbalance, 0, 1, 6}, {Cause::link, 0, 6, 8}, {Cause::halo, 0, 8, 11}}, 15);
+  EXPECT_THAT(ledgers[0].seconds, ElementsAre(5, 3, 2, 1, 0, 0, 0, 4));
+}
+
+TEST(Ledger, CountsAShellBesideItsInteriorOnce) {
+  EXPECT_EQ(booked({{Cause::compute, 0, 0, 2}, {Cause::compute, 0, 0, 5}}, 5)[0][Cause::compute], 5);
+}
+
+TEST(Ledger, GivesADeviceToOnePartAtATime) {
+  const auto ledgers = booked({{Cause::compute, 0, 0, 4}, {Cause::compute, 1, 0, 6}, {Cause::compute, 2, 0, 2}}, 6, 3);
+  for (const Ledger& ledger : ledgers) EXPECT_THAT(ledger.seconds, ElementsAre(2, 0, 0, 0, 0, 0, 4, 0));
+}
+
+TEST(Ledger, BooksEveryInstantOnce) {
+  Random random(1);
+  for (int i = 0; i < 200; ++i) {
+    std::vector<Span> spans(random.between(0, 20));
+    for (Span& span : spans) {
+      span = {static_cast<Cause>(random.between(0, 5)), random.between(0, 2), 1.0 * random.between(-10, 100)};
+      span.end = span.begin + random.between(0, 30);
+    }
+    for (const Ledger& ledger : booked(spans, 100, 3)) ASSERT_EQ(total(ledger), 100);
+  }
+}
+
+}  // namespace
+}  // namespace seam::test
