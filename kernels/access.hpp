@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "seam/kernels/footprint.hpp"
 
@@ -19,8 +20,6 @@ struct Name {
   constexpr Name(const char (&literal)[Size]) { std::copy_n(literal, Size, letters.begin()); }
   /// nvcc respells a name in this form for the host compiler.
   explicit constexpr Name(std::array<char, Size> spelt) : letters(spelt) {}
-
-  constexpr std::string_view view() const { return {letters.data(), Size - 1}; }
 };
 
 /// Where in its cell a field lives, as the axes along which it is shifted to the cell's low face.
@@ -32,16 +31,27 @@ struct FieldId {
   Axes staggered = centres;
 };
 
-template <Name Called, Axes Staggered = centres>
-struct Field {
-  static constexpr FieldId id{Called.view(), Staggered};
+/// nvcc cannot compile a kernel whose template arguments hold a `Name`, so these types hold its letters.
+template <Axes Staggered, char... Letters>
+struct Named {
+  static constexpr std::array letters{Letters...};
+  static constexpr FieldId id{{letters.data(), letters.size()}, Staggered};
 };
+
+template <auto Called, Axes Staggered, class Indices = std::make_index_sequence<Called.letters.size() - 1>>
+struct Spelling;
+
+template <auto Called, Axes Staggered, std::size_t... I>
+struct Spelling<Called, Staggered, std::index_sequence<I...>> {
+  using Type = Named<Staggered, Called.letters[I]...>;
+};
+
+template <Name Called, Axes Staggered = centres>
+using Field = typename Spelling<Called, Staggered>::Type;
 
 /// The largest value that a stage offers in any cell of the grid.
 template <Name Called>
-struct Maximum {
-  static constexpr FieldId id{Called.view()};
-};
+using Maximum = Field<Called>;
 
 enum class Role { read, write, reduce };
 
