@@ -93,10 +93,9 @@ Json show_passes(const Plan& plan) {
     rows.push_back(fmt::format("{} run {} in {} over memory", counted(entry.chain->stage_count, "stage"),
                                counted(repeats, "time"), counted(std::ssize(sweeps), "sweep")));
     if (kernel != nullptr)
-      rows.back() +=
-          fmt::format(", fused in tiles of {} cells with {} of shared memory",
-                      plan.problem.grid.dims == 3 ? in_axes(kernel->tile, 2) : std::to_string(kernel->tile.x),
-                      in_bytes(kernel->shared_bytes));
+      rows.back() += fmt::format(", fused in tiles of {} cells with {} of shared memory",
+                                 kernel->tile.y > 1 ? in_axes(kernel->tile, 2) : std::to_string(kernel->tile.x),
+                                 in_bytes(kernel->shared_bytes));
     json.push_back({{"stages", entry.chain->stage_count},
                     {"repeats", repeats},
                     {"sweeps", sweeps.size()},

@@ -30,7 +30,7 @@ void add_flags(CLI::App& command, Request& request) {
   add_run_key("fuse", "auto|N", "Steps between two exchanges");
   add_run_key("overlap", "auto|on|off", "Exchange the shell while the interior is computed");
   add_run_key("transport", "auto|copy|nccl|staged", "How ghosts travel");
-  add_run_key("executor", "auto|kokkos|plain|fused", "Which kernels run the stages");
+  add_run_key("executor", "auto|kokkos|plain|fused|tiled", "Which kernels run the stages");
   command.add_option("--output", request.output, "The folder for snapshots")->type_name("DIR");
   command.add_flag("--overwrite", request.overwrite, "Replace the snapshots of an earlier run");
   command.add_option("--json", request.json, "Also write the result as JSON")->type_name("FILE");

@@ -66,7 +66,7 @@ class Cell {
   SEAM_POINTWISE Real position(int axis) const { return static_cast<Real>(frame_.grid.position(axis, point_[axis])); }
   /// At the start of the step.
   SEAM_POINTWISE Real time() const {
-    return static_cast<Real>(static_cast<double>(frame_.step + repeat_ * frame_.steps_per_repeat) * frame_.dt);
+    return static_cast<Real>(static_cast<double>(frame_.step_of(repeat_)) * frame_.dt);
   }
 
  private:

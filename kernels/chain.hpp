@@ -17,8 +17,8 @@ struct StageKernel {
   std::function<void()> load = [] {};  // onto the current GPU
 };
 
-/// Runs all stages, up to `repeats` times over, in one pass over memory. Its blocks each sweep one tile along the
-/// last axis.
+/// Runs all stages, up to `repeats` times over, in one pass over memory. A fused kernel's blocks each sweep one tile
+/// along the last axis, and a tiled kernel's each hold one.
 struct FusedKernel {
   int repeats = 1;
   Index tile;       // the points that a block writes in each plane
@@ -33,7 +33,7 @@ struct Chain {
   std::vector<Use> uses;
   int stage_count = 0;
   std::vector<StageKernel> kokkos, plain;  // by stage
-  std::vector<FusedKernel> fused;          // the fastest first
+  std::vector<FusedKernel> fused, tiled;   // the fastest first
 
   /// The name of the maximum that it computes, if any.
   std::optional<std::string_view> reduction() const {

@@ -22,6 +22,12 @@ struct Frame {
   std::int64_t step = 0;     // at the first repeat
   int steps_per_repeat = 0;  // 1 if the stages are a whole step, 0 if they are a loop within one
   int repeats = 1;           // more than 1 only for a fused kernel
+  /// A graph freezes its kernels' arguments. In one, this points to the steps that have passed since it was recorded.
+  const std::int64_t* steps_later = nullptr;
+
+  constexpr std::int64_t step_of(int repeat) const {
+    return step + repeat * steps_per_repeat + (steps_later != nullptr ? *steps_later : 0);
+  }
 };
 
 template <class Real>
@@ -52,7 +58,7 @@ struct Arguments {
   Frame frame;
   std::array<Binding<Real>, Stages::field_count> fields;
 
-  Arguments(const Stages& functors, const Launch& launch) : stages(functors), frame(launch.frame) {
+  Arguments(Stages functors, const Launch& launch) : stages(std::move(functors)), frame(launch.frame) {
     std::transform(launch.fields.begin(), launch.fields.end(), fields.begin(), [](const Binding<double>& wide) {
       Binding<Real> binding{wide.from, wide.to, {}};
       for (int axis = 0; axis < 3; ++axis)

@@ -23,22 +23,21 @@ struct Mirror {
 /// A wall's values on one face of a part's memory, for one step or, if they change, for each step of a pass.
 struct WallTable {
   const void* values = nullptr;
-  unsigned row = 0, first = 0, step_stride = 0, last = 0;
+  unsigned column = 0, row = 0, first = 0, step_stride = 0, last = 0;
 
-  /// The points that a table lists, in order.
-  static constexpr Box face(const Layout& layout, int axis) { return layout.box.with(axis, 0, 1); }
-
-  static constexpr WallTable over(const void* values, const Layout& layout, int axis, int steps) {
-    const auto size = static_cast<unsigned>(face(layout, axis).volume());
-    WallTable table{values, static_cast<unsigned>(layout.box.size()[axis == 0 ? 1 : 0])};
-    table.first = table.place(axis, layout.box.low);
+  /// `face` has the points that it lists, in order. Along an axis on which it has one point, the values do not vary.
+  static constexpr WallTable over(const void* values, const Box& face, int axis, int steps) {
+    const auto size = static_cast<unsigned>(face.volume());
+    const auto columns = static_cast<unsigned>(face.size()[axis == 0 ? 1 : 0]);
+    WallTable table{values, columns > 1 ? 1U : 0U, size > columns ? columns : 0U};
+    table.first = table.place(axis, face.low);
     table.step_stride = steps > 1 ? size : 0;
     table.last = size * steps - 1;
     return table;
   }
 
   constexpr unsigned place(int axis, Index point) const {
-    return point[axis == 0 ? 1 : 0] + point[axis == 2 ? 1 : 2] * row - first;
+    return point[axis == 0 ? 1 : 0] * column + point[axis == 2 ? 1 : 2] * row - first;
   }
 
   /// A tile may stick out of the part's memory. What it finds there is arbitrary, and within the table.

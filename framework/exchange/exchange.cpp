@@ -59,6 +59,9 @@ Exchange::Exchange(const std::vector<Link>& links, const Devices& devices, Preci
 
     route.traffic.transport = kind;
     route.outbox = from.allocate(route.capacity);
+    // The gaps between messages travel too.
+    const auto queue = from.make_queue(Priority::normal);
+    queue->run([&](Stream stream) { from.kernels().set_bytes(route.outbox.get(), 0, route.capacity, stream); });
     route.inbox = to.allocate(Signal::slots * route.capacity);
     if (kind == TransportKind::staged) route.relay = from.allocate_host(Signal::slots * route.capacity);
     stations_[link.from].outgoing.push_back(&route);

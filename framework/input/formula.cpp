@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <muParser.h>
 
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -14,7 +15,10 @@ namespace seam {
 namespace {
 
 constexpr std::string_view all_variables = "xyzt";
-constexpr std::int64_t points_per_task = 1 << 18;
+constexpr std::int64_t points_per_task = 1 << 15;
+
+/// Rows run along x, unless the box is a wall across it.
+int row_axis(const Box& box) { return box.size().x == 1 ? 1 : 0; }
 
 /// Most calls in a formula see the same few arguments in every row, as sin(x) * exp(y) does, so each thread remembers
 /// its latest results.
@@ -53,16 +57,29 @@ class Formula::Evaluator {
 
   mu::Parser& parser() { return parser_; }
 
-  /// Calls `take(first, values)` for each row of `box`.
+  /// Shares tasks, which have `points` in all, among as many threads as are worth starting.
+  template <class Task>
+  static void share(const Formula& formula, std::size_t tasks, std::int64_t points, Task&& task) {
+    std::atomic<std::size_t> next = 0;
+    const auto threads = std::min<std::int64_t>(ceil_div(points, points_per_task), host_threads());
+    run_together(static_cast<int>(threads), [&](int /*thread*/) {
+      Evaluator evaluator(formula);
+      for (std::size_t i = next++; i < tasks; i = next++) task(evaluator, i);
+    });
+  }
+
+  /// Calls `take(first, values)` for each row of `box`, along its `row_axis`.
   template <class Take>
   void for_each_row(const Box& box, const Sampling& sampling, Take&& take) {
-    std::vector<double> xs(box.size().x);
-    std::vector<double> values(xs.size(), formula_.constant_.value_or(0));
-    for (int i = 0; i < box.size().x; ++i) xs[i] = sampling.position(0, box.low.x + i);
-    for_each(box.with(0, box.low.x, box.low.x + 1), [&](Index first) {
-      variables_ = {xs[0], sampling.position(1, first.y), sampling.position(2, first.z), sampling.time};
-      if (has(formula_.used_, 0))
-        for (std::size_t i = 0; i < xs.size(); ++i) variables_[0] = xs[i], values[i] = parser_.Eval();
+    const int axis = row_axis(box);
+    std::vector<double> places(box.size()[axis]);
+    std::vector<double> values(places.size(), formula_.constant_.value_or(0));
+    for (int i = 0; i < box.size()[axis]; ++i) places[i] = sampling.position(axis, box.low[axis] + i);
+    for_each(box.with(axis, box.low[axis], box.low[axis] + 1), [&](Index first) {
+      variables_ = {sampling.position(0, first.x), sampling.position(1, first.y), sampling.position(2, first.z),
+                    sampling.time};
+      if (has(formula_.used_, axis))
+        for (std::size_t i = 0; i < places.size(); ++i) variables_[axis] = places[i], values[i] = parser_.Eval();
       else if (!formula_.constant_)
         std::fill(values.begin(), values.end(), parser_.Eval());
       take(first, std::span<const double>(values));
@@ -112,35 +129,46 @@ Formula::Formula(std::string text, std::string_view variables, Origin origin)
   }
 }
 
-void Formula::fill(const Array& target, const Sampling& sampling, double factor) const {
-  const std::vector<Box> boxes = chunks(target.layout.box, points_per_task);
-  parallel_for(std::ssize(boxes), [&](std::int64_t task) {
-    Evaluator evaluator(*this);
-    with_real(target.precision, [&]<class Real>(Real /*zero*/) {
-      evaluator.for_each_row(boxes[task], sampling, [&](Index first, std::span<const double> values) {
-        Real* row = &target.at<Real>(first);
-        for (int i = 0; i < std::ssize(values); ++i) {
-          row[i] = static_cast<Real>(factor * values[i]);
-          if (!std::isfinite(row[i])) evaluator.refuse(row[i], first + Index{i, 0, 0}, sampling);
-        }
+Box Formula::distinct(Box box) const {
+  for (int axis = 0; axis < 3; ++axis)
+    if (!has(used_, axis)) box.high[axis] = box.low[axis] + 1;
+  return box;
+}
+
+void Formula::fill(std::span<const Target> targets, double factor) const {
+  std::vector<std::pair<const Target*, Box>> tasks;
+  std::int64_t points = 0;
+  for (const Target& target : targets) {
+    points += target.array.layout.box.volume();
+    for (const Box& box : chunks(target.array.layout.box, points_per_task)) tasks.emplace_back(&target, box);
+  }
+  Evaluator::share(*this, tasks.size(), points, [&](Evaluator& evaluator, std::size_t task) {
+    const Target& target = *tasks[task].first;
+    const Box& box = tasks[task].second;
+    const int axis = row_axis(box);
+    const std::int64_t stride = target.array.layout.stride(axis);
+    with_real(target.array.precision, [&]<class Real>(Real /*zero*/) {
+      evaluator.for_each_row(box, target.sampling, [&](Index first, std::span<const double> values) {
+        Real* row = &target.array.at<Real>(first);
+        for (int i = 0; i < std::ssize(values); ++i)
+          if (const Real value = row[i * stride] = static_cast<Real>(factor * values[i]); !std::isfinite(value))
+            evaluator.refuse(value, first.with(axis, first[axis] + i), target.sampling);
       });
     });
   });
 }
 
 Formula::Range Formula::range(const Grid& grid) const {
-  Box distinct = grid.points();
-  for (int axis = 0; axis < 3; ++axis)
-    if (!has(used_, axis)) distinct.high[axis] = 1;
-  const std::vector<Box> boxes = chunks(distinct, points_per_task);
+  const Box points = distinct(grid.points());
+  const std::vector<Box> boxes = chunks(points, points_per_task);
   constexpr Range none{HUGE_VAL, -HUGE_VAL};
   std::vector<Range> ranges(boxes.size(), none);
-  parallel_for(std::ssize(boxes), [&](std::int64_t task) {
-    Evaluator evaluator(*this);
+  Evaluator::share(*this, boxes.size(), points.volume(), [&](Evaluator& evaluator, std::size_t task) {
+    const int axis = row_axis(boxes[task]);
     Range range = none;
     evaluator.for_each_row(boxes[task], {grid}, [&](Index first, std::span<const double> values) {
       for (int i = 0; i < std::ssize(values); ++i) {
-        if (!std::isfinite(values[i])) evaluator.refuse(values[i], first + Index{i, 0, 0}, {grid});
+        if (!std::isfinite(values[i])) evaluator.refuse(values[i], first.with(axis, first[axis] + i), {grid});
         range = {std::min(range.least, values[i]), std::max(range.greatest, values[i])};
       }
     });

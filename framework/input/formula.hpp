@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "seam/input/error.hpp"
@@ -35,8 +36,15 @@ class Formula {
   bool depends_on_time() const { return has(used_, 3); }
   const Origin& origin() const { return origin_; }
 
-  /// Writes `factor` times its value to each point of `target`, in parallel. Refuses a value that is not finite.
-  void fill(const Array& target, const Sampling& sampling, double factor = 1) const;
+  /// `box`, cut to one point along each axis that it does not depend on.
+  Box distinct(Box box) const;
+
+  struct Target {
+    Array array;
+    Sampling sampling;
+  };
+  /// Writes `factor` times its value to each point of the targets, in parallel. Refuses a value that is not finite.
+  void fill(std::span<const Target> targets, double factor = 1) const;
 
   struct Range {
     double least, greatest;

@@ -8,8 +8,8 @@
 
 namespace seam {
 
-enum class Executor { kokkos, plain, fused };
-constexpr std::array<std::string_view, 3> executor_names{"kokkos", "plain", "fused"};
+enum class Executor { kokkos, plain, fused, tiled };
+constexpr std::array<std::string_view, 4> executor_names{"kokkos", "plain", "fused", "tiled"};
 
 /// A value that the user gave, or none for `auto`.
 template <class Value>

@@ -49,10 +49,8 @@ void Part::pin_walls(Queue& queue, int field, std::int64_t step) {
 void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t step) const {
   const Grid& grid = plan_.problem.grid;
   const Axes staggered = plan_.problem.fields[field].staggered;
-  Box unhidden = grid.points();
-  for (int axis = 0; axis < grid.dims; ++axis) unhidden.low[axis] = has(staggered, axis) ? 1 : 0;
   const Walls<double> walls = walls_.of(field, step);
-  for (const Box& box : difference(within, grid.cut_at_walls(within, unhidden)))
+  for (const Box& box : difference(within, grid.cut_at_walls(within, unhidden_points(grid, staggered))))
     queue.run([&kernels = kernels_, task = WallFill{array(field), box, grid, staggered, walls}](Stream stream) {
       kernels.fill_walls(task, stream);
     });
@@ -65,12 +63,12 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
                  .layout = layout_,
                  .box = box,
                  .counted = plan_.split.box(index_),
-                 .maximum = maximum,
                  .dt = plan_.problem.dt,
                  .step = moment.step_of(sweep.first_repeat),
                  .steps_per_repeat = moment.steps_per_repeat,
                  .repeats = sweep.repeats},
                 {}};
+  launch.frame.maximum = maximum;
   for (const int field : chain.fields)
     launch.fields.push_back(
         {arrays_[field].front().get(), arrays_[field].back().get(), walls_.of(field, launch.frame.step)});

@@ -12,11 +12,11 @@ std::vector<PartWalls::Face> PartWalls::faces_with_tables(const Plan& plan, int 
         const Formula& formula = problem.fields[field].walls[axis][side].value;
         if (formula.constant() || !layout.box.spans(axis, side * problem.grid.cells[axis])) continue;
         const int steps = formula.depends_on_time() ? plan.fuse : 1;
-        const std::int64_t points = WallTable::face(layout, axis).volume();
-        if (points * steps > std::numeric_limits<unsigned>::max())
+        const Box points = formula.distinct(layout.box.with(axis, 0, 1));
+        if (points.volume() * steps > std::numeric_limits<unsigned>::max())
           formula.origin().refuse(
               "a part's wall would need over 2^32 values a pass; use more parts or a lower run.fuse");
-        faces.push_back({field, axis, side, steps, points * size_of(problem.precision)});
+        faces.push_back({field, axis, side, points, steps, points.volume() * size_of(problem.precision)});
       }
   return faces;
 }
@@ -28,7 +28,7 @@ std::size_t PartWalls::table_bytes(const Plan& plan, int part) {
 }
 
 PartWalls::PartWalls(const Plan& plan, int part)
-    : problem_(plan.problem), layout_(plan.layout(part)), kernels_(plan.devices[plan.device_of(part)]->kernels()) {
+    : problem_(plan.problem), kernels_(plan.devices[plan.device_of(part)]->kernels()) {
   Device& device = *plan.devices[plan.device_of(part)];
   uploaded_ = device.make_event();
   for (const Face& face : faces_with_tables(plan, part))
@@ -50,13 +50,13 @@ void PartWalls::prepare(Queue& queue, std::int64_t first, int count) {
     if (!is_stale(table)) continue;
     const Face& face = table.face;
     const int steps = std::min(count, face.steps);
-    for (int i = 0; i < steps; ++i) {
-      const Array values{table.on_host.get() + i * face.step_bytes, Layout::dense(WallTable::face(layout_, face.axis)),
-                         problem_.precision};
-      const Sampling sampling{problem_.grid, problem_.fields[face.field].staggered,
-                              static_cast<double>(first + i) * problem_.dt, face.axis, face.side};
-      setting(face).value.fill(values, sampling, term_per_value(setting(face), face.axis));
-    }
+    std::vector<Formula::Target> targets;
+    targets.reserve(steps);
+    for (int i = 0; i < steps; ++i)
+      targets.push_back({{table.on_host.get() + i * face.step_bytes, Layout::dense(face.points), problem_.precision},
+                         {problem_.grid, problem_.fields[face.field].staggered,
+                          static_cast<double>(first + i) * problem_.dt, face.axis, face.side}});
+    setting(face).value.fill(targets, term_per_value(setting(face), face.axis));
     queue.run([this, &table, steps](Stream stream) {
       kernels_.copy_bytes(table.on_device.get(), table.on_host.get(), steps * table.face.step_bytes, stream);
     });
@@ -75,7 +75,7 @@ Walls<double> PartWalls::of(int field, std::int64_t step) const {
     const Face& face = table.face;
     if (face.field != field) continue;
     const int skipped = face.steps > 1 ? static_cast<int>(step - first_) : 0;
-    walls[face.axis][face.side].table = WallTable::over(table.on_device.get() + skipped * face.step_bytes, layout_,
+    walls[face.axis][face.side].table = WallTable::over(table.on_device.get() + skipped * face.step_bytes, face.points,
                                                         face.axis, std::min(count_, face.steps) - skipped);
   }
   return walls;

@@ -20,6 +20,7 @@ class PartWalls {
  private:
   struct Face {
     int field, axis, side;
+    Box points;
     int steps;  // that its table has room for
     std::size_t step_bytes;
   };
@@ -33,7 +34,6 @@ class PartWalls {
   double term_per_value(const WallSetting& wall, int axis) const { return wall.odd ? 2 : problem_.grid.spacing[axis]; }
 
   const Problem& problem_;
-  Layout layout_;
   const ArrayKernels& kernels_;
   std::vector<Table> tables_;
   std::unique_ptr<Event> uploaded_;

@@ -9,11 +9,20 @@
 namespace seam {
 namespace {
 
-Executor choose_executor(const Options& options, const DeviceInfo& device) {
-  const Executor best = device.multiprocessors > 0 ? Executor::fused : Executor::kokkos;
+/// Up to this many cells on a GPU, the tiled kernel is faster than the fused one.
+constexpr std::int64_t most_tiled_cells = 1'500'000;
+
+Executor choose_executor(const Plan& plan, const Options& options) {
+  const Grid& grid = plan.problem.grid;
+  std::set<std::string> gpus;
+  for (const auto& device : plan.devices)
+    if (device->info().is_gpu()) gpus.insert(device->info().uuid);
+  const bool is_small = grid.dims == 2 && grid.cells.product() <= most_tiled_cells * std::ssize(gpus);
+  const Executor best = gpus.empty() ? Executor::kokkos : is_small ? Executor::tiled : Executor::fused;
   const Executor executor = options.executor.value_or(best);
-  if ((executor == Executor::kokkos) != (best == Executor::kokkos))
-    options.executor.origin.refuse("kokkos runs on the CPU, and plain and fused run on GPUs; change it or run.devices");
+  if ((executor == Executor::kokkos) != gpus.empty())
+    options.executor.origin.refuse("kokkos runs on the CPU, and the others run on GPUs; change it or run.devices");
+  if (executor == Executor::tiled && grid.dims != 2) options.executor.origin.refuse("tiled is for 2D grids; use fused");
   return executor;
 }
 
@@ -43,7 +52,7 @@ void list_chains(Plan& plan) {
 void load_fused_kernels(Plan& plan, const Options& options) {
   for (ChainPlan& entry : plan.chains) {
     std::string_view why_not = "they need more registers than a thread has";
-    for (const FusedKernel& kernel : entry.chain->fused) {
+    const auto load = [&](const FusedKernel& kernel) {
       int blocks = std::numeric_limits<int>::max();
       for (const auto& device : plan.devices) {
         const std::size_t own = device->info().shared_bytes;
@@ -53,7 +62,9 @@ void load_fused_kernels(Plan& plan, const Options& options) {
         blocks = std::min(blocks, fits ? kernel.load() : 0);
       }
       if (blocks > 0) entry.kernels.push_back({&kernel, blocks});
-    }
+    };
+    if (plan.executor == Executor::tiled) std::for_each(entry.chain->tiled.begin(), entry.chain->tiled.end(), load);
+    if (entry.kernels.empty()) std::for_each(entry.chain->fused.begin(), entry.chain->fused.end(), load);
     if (entry.kernels.empty())
       plan.notes.push_back(
           fmt::format("the stages that use {} run unfused: {}", entry.chain->uses.front().id.name, why_not));
@@ -176,10 +187,10 @@ Plan make_plan(Problem problem, const Options& options, Devices devices) {
   plan.problem = std::move(problem);
   plan.devices = std::move(devices);
   if (options.parts && *options.parts < std::ssize(plan.devices)) plan.devices.resize(*options.parts);
-  plan.executor = choose_executor(options, plan.devices.front()->info());
+  plan.executor = choose_executor(plan, options);
   if (options.transport && *options.transport == TransportKind::nccl) check_nccl(options, plan.devices);
   list_chains(plan);
-  if (plan.executor == Executor::fused) load_fused_kernels(plan, options);
+  if (plan.executor == Executor::fused || plan.executor == Executor::tiled) load_fused_kernels(plan, options);
   choose_split_and_depth(plan, options);
 
   const int parts = plan.split.parts();

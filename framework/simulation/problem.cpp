@@ -39,28 +39,34 @@ Grid read_grid(const Entry& table) {
   return grid;
 }
 
+/// Returns the axes along which a use reads other cells.
+Axes check_reach(const Problem& problem, const Chain& chain, const Use& use, const Entry& cells) {
+  Axes reached = 0;
+  for (int axis = 0; axis < problem.grid.dims; ++axis) {
+    const int radius = max(use.footprint.below, use.footprint.above)[axis];
+    if (radius > 0) reached |= 1U << axis;
+    // An image must lie within the opposite wall.
+    const int needed = radius + (has(staggered_axes(chain.uses), axis) ? 1 : 0);
+    if (problem.grid.cells[axis] < needed)
+      cells.refuse(
+          fmt::format("the {} stencil needs at least {} cells along {}", problem.solver, needed, axis_name(axis)));
+  }
+  return reached;
+}
+
 /// Lists the fields that the stages use, and returns for each the axes along which it needs walls.
 std::vector<Axes> gather_fields(Problem& problem, const Entry& cells) {
   std::vector<Axes> walled;
-  const Grid& grid = problem.grid;
   for_each_chain(problem.step, 1, [&](const Chain& chain, std::int64_t /*times*/) {
     for (const Use& use : chain.uses) {
       if (use.role == Role::reduce) continue;
       if (problem.field_named(use.id.name) < 0)
         problem.fields.push_back({std::string(use.id.name), use.id.staggered, true, Formula()});
       const int field = problem.field_named(use.id.name);
-      if ((problem.fields[field].staggered &= (1U << grid.dims) - 1) != use.id.staggered)
+      if ((problem.fields[field].staggered &= (1U << problem.grid.dims) - 1) != use.id.staggered)
         throw std::logic_error(fmt::format("two different fields are named {}", use.id.name));
       walled.resize(problem.fields.size());
-      for (int axis = 0; axis < grid.dims; ++axis) {
-        const int radius = max(use.footprint.below, use.footprint.above)[axis];
-        if (radius > 0) walled[field] |= 1U << axis;
-        // An image must lie within the opposite wall.
-        const int needed = radius + (has(staggered_axes(chain.uses), axis) ? 1 : 0);
-        if (grid.cells[axis] < needed)
-          cells.refuse(
-              fmt::format("the {} stencil needs at least {} cells along {}", problem.solver, needed, axis_name(axis)));
-      }
+      walled[field] |= check_reach(problem, chain, use, cells);
     }
   });
   walled.resize(problem.fields.size());

@@ -44,7 +44,7 @@ void Worker::start() {
       const FieldSetting& field = problem.fields[f];
       conveyor_.upload(lane.part.array(f), plan_.split.box(lane.part.index(), field.staggered),
                        [&](const Array& chunk) {
-                         field.initial.fill(chunk, {problem.grid, field.staggered});
+                         field.initial.fill(std::array{Formula::Target{chunk, {problem.grid, field.staggered}}});
                        });
     }
     lane.part.walls().prepare(queue_, 0, 1);

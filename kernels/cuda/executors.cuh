@@ -1,4 +1,4 @@
-// The two CUDA executors: plain, with one launch a stage, and fused.
+// The CUDA executors: plain, with one launch a stage, and the fused and the tiled kernel.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -6,6 +6,7 @@
 #include "seam/kernels/chain.hpp"
 #include "seam/kernels/cuda/check.hpp"
 #include "seam/kernels/fused/variants.hpp"
+#include "seam/kernels/tiled/block.hpp"
 #include "seam/kernels/unfused.hpp"
 
 namespace seam {
@@ -61,7 +62,7 @@ __global__ void __launch_bounds__(Block::threads, Block::resident_blocks)
   Block(task, *reinterpret_cast<typename Block::Shared*>(shared), blockIdx.x, threadIdx.x).sweep();
 }
 
-/// All that the fused kernel asks of the hardware.
+/// All that the fused and the tiled kernel ask of the hardware.
 struct Cuda {
   template <int Lanes, class Real>
   SEAM_DEVICE static Real from_lane(Real value) {
@@ -100,8 +101,7 @@ struct Cuda {
 
   template <class Block>
   static void launch(const typename Block::Task& task, Stream stream) {
-    launch_kernel(kernel<Block>, task.tiling.count.product(), Block::threads, sizeof(typename Block::Shared), stream,
-                  task);
+    launch_kernel(kernel<Block>, task.blocks(), Block::threads, sizeof(typename Block::Shared), stream, task);
   }
 
   template <class Block>
@@ -125,6 +125,7 @@ template <class Stages>
 void add_gpu_kernels(Chain& chain, const Stages& stages) {
   chain.plain = plain::stage_kernels(stages, std::make_integer_sequence<int, Stages::count>{});
   chain.fused = fused::variants<fused::Cuda>(stages);
+  chain.tiled = tiled::variants<fused::Cuda>(stages);
 }
 
 }  // namespace seam

@@ -51,6 +51,8 @@ class Block {
   struct Task : Arguments<Stages> {
     Tiling tiling;
     bool has_tables;
+
+    std::int64_t blocks() const { return tiling.count.product(); }
   };
   struct Shared {
     std::array<std::array<typename Tile<Plan, Gpu>::Inbox, Plan::loaded.size>, planes_in_flight> inboxes;
@@ -236,7 +238,8 @@ class Block {
 
   SEAM_DEVICE void age_histories() {
     static_for<(Plan::levels + 1) * Stages::field_count>([&](auto n) SEAM_INLINED {
-      constexpr int level = n / Stages::field_count, field = n % Stages::field_count;
+      constexpr int level = n / Stages::field_count;
+      constexpr int field = n % Stages::field_count;
       constexpr int planes = Plan::pipeline.levels[level].made[field].planes;
       SEAM_UNROLL
       for (int age = planes - 1; age > 0; --age) histories_[level][field][age] = histories_[level][field][age - 1];

@@ -79,9 +79,8 @@ Settings random_cut(Random& random, const Shape& shape, bool on_gpu) {
     for (int& weight : weights) weight = random.between(2, 3);
     settings.push_back(fmt::format("run.weights=[{}]", fmt::join(weights, ",")));
   }
-  if (on_gpu)
-    settings.push_back(
-        random.word({"run.executor=plain", "run.executor=fused", "run.executor=fused", "run.shared_memory_kib=64"}));
+  if (on_gpu) settings.push_back(random.word({"run.executor=plain", "run.executor=fused", "run.executor=auto"}));
+  if (on_gpu && random.one_in(3)) settings.emplace_back("run.shared_memory_kib=64");
   return settings;
 }
 

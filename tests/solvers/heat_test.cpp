@@ -24,7 +24,7 @@ double error_at(const Known& known, int cells) {
       simulate(grid + Settings{"solver=heat", "time.end=0.004", "heat.diffusivity=1", start} + known.settings);
   const Grid& used = run->plan().problem.grid;
   const HostField exact("exact", centres, used, Precision::f64);
-  Formula(known.solution, "xyzt", {}).fill(exact.array, {used, centres, run->time()});
+  Formula(known.solution, "xyzt", {}).fill(std::array{Formula::Target{exact.array, {used, centres, run->time()}}});
   return largest_error(read_field(*run, "temperature"), [&](Index point) { return exact.at(point); });
 }
 

@@ -8,6 +8,7 @@
 
 #include "seam/kernels/fused/variants.hpp"
 #include "seam/kernels/host/kokkos_executor.hpp"
+#include "seam/kernels/tiled/block.hpp"
 
 namespace seam {
 namespace test {
@@ -39,7 +40,7 @@ struct EmulatedGpu {
   template <class Block>
   static void launch(const typename Block::Task& task, Stream /*stream*/) {
     const auto shared = std::make_unique<typename Block::Shared>();
-    for (unsigned block = 0; block < task.tiling.count.product(); ++block) {
+    for (unsigned block = 0; block < task.blocks(); ++block) {
       std::memset(static_cast<void*>(shared.get()), 0xFF, sizeof *shared);
       run_block(Block::threads, [&](int thread) { Block(task, *shared, block, thread).sweep(); });
     }
@@ -62,6 +63,7 @@ template <class Stages>
 void add_gpu_kernels(Chain& chain, const Stages& stages) {
   chain.plain = chain.kokkos;
   chain.fused = fused::variants<test::EmulatedGpu>(stages);
+  chain.tiled = tiled::variants<test::EmulatedGpu>(stages);
 }
 
 }  // namespace seam

@@ -1,0 +1,189 @@
+// The tiled kernel, for small 2D grids. They leave the fused kernel's pipeline with too few threads, each with a long
+// chain of work. Here a block holds a whole tile in shared memory, and all its threads run each stage at once.
+#pragma once
+
+#include <vector>
+
+#include "seam/kernels/cell.hpp"
+#include "seam/kernels/chain.hpp"
+#include "seam/kernels/fused/pipeline.hpp"
+#include "seam/kernels/wall_fill.hpp"
+
+namespace seam::tiled {
+
+template <class Stages>
+struct Shape {
+  static constexpr int width = 64, threads = 512;
+  static constexpr int rows_per_thread = Stages::field_count * sizeof(typename Stages::Real) <= 16 ? 8 : 4;
+  static constexpr int height = threads / width * rows_per_thread;
+
+  static constexpr fused::Pipeline pipeline(int repeats) {
+    return fused::plan_pipeline(fused::demands_of(Stages::uses, 2), Stages::count, repeats, 2);
+  }
+  /// As many as spoil a quarter of a tile's height at most.
+  static constexpr int repeats = [] {
+    int count = Stages::count > fused::max_levels ? 0 : Stages::reduces ? 1 : fused::max_levels / Stages::count;
+    for (; count > 0; --count) {
+      const fused::Pipeline plan = pipeline(count);
+      if (const Index rim = plan.below + plan.above; std::max(rim.x, rim.y) <= height / 4) break;
+    }
+    return count;
+  }();
+  static constexpr Index below = pipeline(repeats).below, above = pipeline(repeats).above;
+  static constexpr Index useful = Index{width, height, 1} - below - above;
+};
+
+template <class Stages, class Gpu>
+class Block {
+  using Real = typename Stages::Real;
+  using Size = Shape<Stages>;
+  static constexpr int width = Size::width, area = width * Size::height, rows = Size::rows_per_thread;
+  /// Lets the cells of the rim, whose results are not used, read within bounds.
+  static constexpr int guard = (max_radius + 1) * width;
+
+ public:
+  static constexpr int threads = Size::threads, resident_blocks = 2;
+
+  struct Task : Arguments<Stages> {
+    Index tiles;
+
+    std::int64_t blocks() const { return tiles.product(); }
+  };
+  using Shared = std::array<Real, guard + Stages::field_count * area + guard>;
+
+  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int thread)
+      : task_(task), values_(shared.data() + guard), thread_(thread) {
+    constexpr Index useful = Size::useful;
+    constexpr Index below = Size::below;
+    constexpr Index above = Size::above;
+    const Index corner = task.frame.box.low + unravel(block, task.tiles) * useful;
+    written_ = Box{corner, corner + useful} & task.frame.box;
+    needed_ = written_.grown(below, above) & task.frame.layout.box;
+    tile_ = Box{{}, {width, Size::height, 1}}.shifted(corner - below);
+    first_ = tile_.low + Index{thread % width, thread / width * rows, 0};
+  }
+
+  SEAM_DEVICE void sweep() {
+    const Layout& layout = task_.frame.layout;
+    for_each_row([&](int row, Index point) SEAM_INLINED {
+      static_for<Stages::field_count>([&](auto field) SEAM_INLINED {
+        const auto* from = static_cast<const Real*>(task_.fields[field].from);
+        own(field, row) = needed_.contains(point) ? from[layout.offset(point)] : 0;
+      });
+    });
+    for (int repeat = 0; repeat < task_.frame.repeats; ++repeat)
+      static_for<Stages::count>([&](auto stage) SEAM_INLINED { run_stage<stage>(repeat); });
+
+    static_for<Stages::count>([&](auto stage) SEAM_INLINED { store<stage>(); });
+    if constexpr (Stages::reduces) Gpu::raise_maximum(task_.frame.maximum, maximum_);
+  }
+
+ private:
+  struct Source {
+    const Real* cell;  // in the first field
+
+    template <int U, class At>
+    SEAM_POINTWISE Real read() const {
+      return cell[Stages::template field_of<U> * area + At::index().y * width + At::index().x];
+    }
+  };
+
+  SEAM_DEVICE Real& own(int field, int row) const {
+    return values_[field * area + (thread_ / width * rows + row) * width + thread_ % width];
+  }
+
+  template <class Visit>
+  SEAM_DEVICE void for_each_row(Visit&& visit) const {
+    SEAM_UNROLL
+    for (int row = 0; row < rows; ++row) visit(row, first_ + Index{0, row, 0});
+  }
+
+  template <int Stage>
+  SEAM_DEVICE void run_stage(int repeat) {
+    const Frame& frame = task_.frame;
+    Gpu::sync_block();
+    if (frame.grid.cut_at_walls(tile_, frame.grid.points().grown({-1, -1, 0}, {})) != tile_) {
+      Stages::template for_each_use<Stage, Role::read>([&](auto u) SEAM_INLINED { fill_walls<u>(repeat); });
+      Gpu::sync_block();
+    }
+
+    const bool is_needed = !(needed_ & Box{first_, first_ + Index{1, rows, 1}}).empty();
+    std::array<Outcome<Stages>, rows> outcomes{};
+    if (is_needed)
+      for_each_row([&](int row, Index point) SEAM_INLINED {
+        outcomes[row] = evaluate<Stage>(task_.stages, Source{&own(0, row)}, frame, point, repeat);
+        if (Stages::reduces && (written_ & frame.counted).contains(point))
+          maximum_ = std::max(maximum_, outcomes[row].maximum);
+      });
+    Gpu::sync_block();
+    Stages::template for_each_use<Stage, Role::write>([&](auto u) SEAM_INLINED {
+      constexpr int field = Stages::template field_of<u>;
+      if (is_needed)
+        for_each_row([&](int row, Index /*point*/) SEAM_INLINED { own(field, row) = outcomes[row].fields[field]; });
+    });
+  }
+
+  /// Each wall has a quarter of the threads. The corners go with the walls across y.
+  template <int U>
+  SEAM_DEVICE void fill_walls(int repeat) const {
+    constexpr int field = Stages::template field_of<U>;
+    constexpr int team = threads / 4;
+    constexpr Axes staggered = Stages::uses[U].id.staggered;
+    constexpr Axes any_staggered = staggered_axes(Stages::uses);
+    constexpr Box reach = Stages::uses[U].footprint.bounds();
+    const Frame& frame = task_.frame;
+    const Grid& grid = frame.grid;
+    const Box read =
+        grid.cut_at_walls(tile_, grid.points(any_staggered).grown(-reach.low, reach.high - Index{1, 1, 1}));
+    const Box inner = grid.cut_at_walls(read, unhidden_points(grid, staggered));
+    const int wall = thread_ / team;
+    const Box across = wall < 2 ? read.with(1, inner.low.y, inner.high.y) : read;
+    const int axis = wall / 2;
+    const Box strip = across & (wall % 2 == 0 ? across.with(axis, read.low[axis], inner.low[axis])
+                                              : across.with(axis, inner.high[axis], read.high[axis]));
+    const Array array{reinterpret_cast<std::byte*>(values_ + field * area), Layout{tile_, width, area}};
+    for (int n = thread_ % team; n < strip.volume(); n += team)
+      fill_ghost<Real>(array, grid, staggered, task_.fields[field].walls, strip.low + unravel(n, strip.size()),
+                       repeat * frame.steps_per_repeat);
+  }
+
+  template <int Stage>
+  SEAM_DEVICE void store() const {
+    Stages::template for_each_use<Stage, Role::write>([&](auto u) SEAM_INLINED {
+      constexpr int field = Stages::template field_of<u>;
+      for_each_row([&](int row, Index point) SEAM_INLINED {
+        if (written_.contains(point))
+          static_cast<Real*>(task_.fields[field].to)[task_.frame.layout.offset(point)] = own(field, row);
+      });
+    });
+  }
+
+  const Task& task_;
+  Real* values_;  // by field, row and column
+  int thread_;
+  Box tile_, needed_, written_;
+  Index first_;  // of this thread's column of cells
+  MaximumKey maximum_ = 0;
+};
+
+/// The one variant, if the stages have one.
+template <class Gpu, class Stages>
+std::vector<FusedKernel> variants([[maybe_unused]] const Stages& stages) {
+  if constexpr (Stages::dims == 2) {
+    if constexpr (Shape<Stages>::repeats > 0) {
+      using Kernel = Block<Stages, Gpu>;
+      const auto launch = [stages](const Launch& launch, int /*planes_per_block*/, Stream stream) {
+        Gpu::template launch<Kernel>({{stages, launch}, ceil_div(launch.frame.box.size(), Shape<Stages>::useful)},
+                                     stream);
+      };
+      return {{.repeats = Shape<Stages>::repeats,
+               .tile = Shape<Stages>::useful,
+               .shared_bytes = sizeof(typename Kernel::Shared),
+               .launch = launch,
+               .load = Gpu::template load<Kernel>}};
+    }
+  }
+  return {};
+}
+
+}  // namespace seam::tiled
