@@ -16,7 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Headers sit beside their sources, and are included as seam/<folder>/<name>.
-set(framework_folders grid device timing transport exchange input io simulation)
+set(framework_folders grid device timing topology transport exchange input io simulation study)
 list(TRANSFORM framework_folders PREPEND framework/)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/seam)
 foreach(folder kernels solvers apps ${framework_folders})
@@ -24,48 +24,18 @@ foreach(folder kernels solvers apps ${framework_folders})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/seam/${name} SYMBOLIC)
 endforeach()
 
-add_library(seam_framework STATIC
-  kernels/host/array_kernels.cpp
-  kernels/host/rows.cpp
-  framework/grid/cost_model.cpp
-  framework/grid/halo_plan.cpp
-  framework/grid/reach.cpp
-  framework/grid/split.cpp
-  framework/device/cpu_device.cpp
-  framework/device/crew.cpp
-  framework/device/host.cpp
-  framework/timing/ledger.cpp
-  framework/timing/timeline.cpp
-  framework/transport/copies.cpp
-  framework/exchange/exchange.cpp
-  framework/input/entry.cpp
-  framework/input/error.cpp
-  framework/input/formula.cpp
-  framework/input/input.cpp
-  framework/io/files.cpp
-  framework/io/hdf5.cpp
-  framework/io/picture.cpp
-  framework/io/series.cpp
-  framework/io/xdmf.cpp
-  framework/simulation/boundary.cpp
-  framework/simulation/conveyor.cpp
-  framework/simulation/memory.cpp
-  framework/simulation/options.cpp
-  framework/simulation/part.cpp
-  framework/simulation/part_walls.cpp
-  framework/simulation/pass.cpp
-  framework/simulation/plan.cpp
-  framework/simulation/problem.cpp
-  framework/simulation/simulation.cpp
-  framework/simulation/worker.cpp)
+file(GLOB framework_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/host/*.cpp framework/*/*.cpp)
+list(FILTER framework_sources EXCLUDE REGEX "/(no_)?(cuda|nccl|mpi)[a-z_]*\\.cpp$")
+add_library(seam_framework STATIC ${framework_sources})
 target_include_directories(seam_framework PUBLIC ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(seam_framework
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE seam_warnings seam_same_bits Kokkos::kokkos HDF5::HDF5 PNG::PNG PkgConfig::muparser
-          tomlplusplus::tomlplusplus)
+          tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
 
 if(SEAM_HAS_CUDA)
-  target_sources(seam_framework PRIVATE framework/device/cuda_device.cpp kernels/cuda/array_kernels.cu)
+  target_sources(seam_framework PRIVATE framework/device/cuda_device.cpp framework/device/cuda_queue.cpp
+                                        kernels/cuda/array_kernels.cu kernels/cuda/flags.cu)
   target_link_libraries(seam_framework PRIVATE CUDA::cudart_static)
 else()
   target_sources(seam_framework PRIVATE framework/device/no_cuda.cpp)
@@ -76,8 +46,15 @@ if(SEAM_HAS_NCCL)
 else()
   target_sources(seam_framework PRIVATE framework/transport/no_nccl.cpp)
 endif()
+if(SEAM_HAS_MPI)
+  target_sources(seam_framework PRIVATE framework/device/mpi.cpp)
+  target_link_libraries(seam_framework PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(seam_framework PRIVATE framework/device/no_mpi.cpp)
+endif()
 
-add_library(seam_commands STATIC apps/job.cpp apps/plan.cpp apps/program.cpp apps/run.cpp apps/run_report.cpp)
+add_library(seam_commands STATIC apps/job.cpp apps/links.cpp apps/plan.cpp apps/program.cpp apps/request.cpp apps/run.cpp
+                                 apps/run_report.cpp apps/verify.cpp)
 target_link_libraries(seam_commands PUBLIC seam_framework PRIVATE seam_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(seam_commands PRIVATE SEAM_VERSION="${PROJECT_VERSION}" SEAM_BUILT_WITH="${SEAM_BUILT_WITH}")
 

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "seam/apps/job.hpp"
+#include "seam/apps/request.hpp"
 
 namespace seam {
 
-void run_command(const Job& job);
-void plan_command(const Job& job);
+void run_command(const Request& request);
+void plan_command(const Request& request);
+void verify_command(const Request& request);
+void links_command(const Request& request);
 
 }  // namespace seam

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "seam/apps/commands.hpp"
+#include "seam/apps/job.hpp"
 #include "seam/simulation/words.hpp"
 
 namespace seam {
@@ -74,7 +75,7 @@ Json show_links(const Plan& plan) {
       if (plan.written[message.field]) ++messages, bytes += message.box.volume() * size_of(plan.problem.precision);
     const std::string& from = plan.devices[link.from]->info().label;
     const std::string& to = plan.devices[link.to]->info().label;
-    const std::string_view transport = link.transport || link.is_direct() ? name_of(link.transport) : "auto";
+    const std::string_view transport = plan.transport.named || link.is_inner() ? name_of(link.transport) : "auto";
     rows.push_back(fmt::format("{} to {}: {}, {}, transport {}", from, to, counted(messages, "message"),
                                in_bytes(bytes), transport));
     json.push_back({{"from", from}, {"to", to}, {"transport", transport}, {"messages", messages}, {"bytes", bytes}});
@@ -107,14 +108,16 @@ Json show_passes(const Plan& plan) {
 
 }  // namespace
 
-void plan_command(const Job& job) {
+void plan_command(const Request& request) {
+  const Job job = prepare_job(request, read_input(request));
   print_summary(job);
-  write_json(job, {{"steps", job.plan.problem.steps},
-                   {"parts", show_parts(job.plan)},
-                   {"memory", show_memory(job)},
-                   {"ghosts", show_ghosts(job.plan)},
-                   {"links", show_links(job.plan)},
-                   {"passes", show_passes(job.plan)}});
+  write_json(job, job.plan,
+             {{"steps", job.plan.problem.steps},
+              {"parts", show_parts(job.plan)},
+              {"memory", show_memory(job)},
+              {"ghosts", show_ghosts(job.plan)},
+              {"links", show_links(job.plan)},
+              {"passes", show_passes(job.plan)}});
   job.refuse_if_too_large();
 }
 

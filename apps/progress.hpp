@@ -13,7 +13,7 @@ namespace seam {
 /// A bar on stderr if that is a terminal, and otherwise a line now and then for the log.
 class Progress : Immovable {
  public:
-  explicit Progress(std::int64_t steps) : steps_(steps) {}
+  Progress(std::int64_t steps, bool is_shown) : steps_(steps), is_shown_(is_shown) {}
   ~Progress() override {
     if (is_terminal_) static_cast<void>(std::fputs("\r\033[K", stderr));
   }
@@ -22,7 +22,7 @@ class Progress : Immovable {
     using namespace std::chrono_literals;
     constexpr std::size_t width = 30;
     const auto now = Clock::now();
-    if (now - shown_ < (is_terminal_ ? 100ms : 30'000ms)) return;
+    if (!is_shown_ || now - shown_ < (is_terminal_ ? 100ms : 30'000ms)) return;
     shown_ = now;
     const double share = static_cast<double>(step) / static_cast<double>(steps_);
     const double left = std::chrono::duration<double>(now - begin_).count() * (1 - share) / share;
@@ -35,7 +35,8 @@ class Progress : Immovable {
   using Clock = std::chrono::steady_clock;
 
   std::int64_t steps_;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool is_shown_;
+  bool is_terminal_ = is_shown_ && isatty(STDERR_FILENO) != 0;
   Clock::time_point begin_ = Clock::now(), shown_ = begin_;
 };
 

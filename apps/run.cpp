@@ -24,25 +24,25 @@ void claim_directory(const Job& job) {
         fmt::format("{} holds an earlier run; add --overwrite, or choose another with --output", directory.string()));
 }
 
-Snapshot empty_snapshot(const Job& job) {
-  const Problem& problem = job.plan.problem;
-  Snapshot snapshot{problem.grid, job.input.as_toml(), {}};
-  for (const int field : job.output.fields)
-    snapshot.fields.emplace_back(problem.fields[field].name, problem.fields[field].staggered, problem.grid,
-                                 problem.precision);
+Snapshot empty_snapshot(const Job& job, const Simulation& simulation) {
+  Snapshot snapshot{job.plan.problem.grid, job.input.as_toml(), {}};
+  for (const int field : job.output.fields) snapshot.fields.push_back(simulation.room_for(field));
   return snapshot;
 }
 
 }  // namespace
 
-void run_command(const Job& job) {
+void run_command(const Request& request) {
+  const Job job = prepare_job(request, read_input(request));
   const bool has_snapshots = !job.output.fields.empty();
   job.refuse_if_too_large();
-  if (has_snapshots) claim_directory(job);
+  if (has_snapshots && request.ranks.is_first()) claim_directory(job);
+  request.ranks.meet();  // none allocates while another is still asking what is free
   print_summary(job);
 
   Simulation simulation(job.plan);
-  Series series(job.output.directory, empty_snapshot(job));
+  print_notes(std::span(simulation.plan().notes).subspan(job.plan.notes.size()));
+  Series series(job.output.directory, empty_snapshot(job, simulation));
   RunResult result;
   result.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - job.request.made).count();
 
@@ -55,7 +55,7 @@ void run_command(const Job& job) {
   {
     const std::int64_t steps = job.plan.problem.steps;
     const std::int64_t every = has_snapshots ? job.output.every : 0;
-    Progress progress(steps);
+    Progress progress(steps, request.ranks.is_first());
     while (simulation.step() < steps) {
       if (every > 0) simulation.stall_for_output(take_snapshot);
       const std::int64_t left = steps - simulation.step();

@@ -23,6 +23,8 @@ install_missing() {
 # shellcheck disable=SC2034  # for the scripts that source this
 build_packages=(g++ make cmake pkg-config libtrilinos-kokkos-dev libhdf5-dev libtomlplusplus-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libmuparser-dev libpng-dev)
+# A cluster has its own MPI, which a second one would shadow.
+command -v mpicxx >/dev/null || build_packages+=(libopenmpi-dev openmpi-bin)
 
 # build FOLDER TARGET [CMAKE OPTION...]
 build() {

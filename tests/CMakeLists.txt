@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 include_directories(.)
+set(SEAM_REFERENCE ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH "Outside data; its tests skip without it")
 
 set(test_solvers box.cpp drift.cpp relax.cpp star.cpp yee.cpp)
 list(TRANSFORM test_solvers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/solvers/)
@@ -9,6 +10,7 @@ seam_add_solvers(seam_test_solvers ${test_solvers})
 file(GLOB cases CONFIGURE_DEPENDS */*_test.cpp)
 add_library(seam_test_cases OBJECT support/harness.cpp ${cases})
 target_compile_options(seam_test_cases PRIVATE -O1)  # halves their build time
+target_compile_definitions(seam_test_cases PRIVATE SEAM_REFERENCE="${SEAM_REFERENCE}")
 target_link_libraries(seam_test_cases PUBLIC seam_framework GTest::gmock_main HDF5::HDF5 PRIVATE seam_warnings)
 
 add_executable(seam_tests)
@@ -19,9 +21,16 @@ add_executable(seam_with_test_solvers apps/main.cpp)
 target_link_libraries(seam_with_test_solvers PRIVATE seam_test_solvers seam_solvers seam_commands seam_warnings)
 
 set(SEAM_TEST_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
-foreach(name commands snapshots)
+set(environment SEAM=$<TARGET_FILE:seam_with_test_solvers> SEAM_EMULATED=$<TARGET_FILE:seam_emulated>
+                SEAM_MPIEXEC=${MPIEXEC_EXECUTABLE} SEAM_REFERENCE=${SEAM_REFERENCE})
+foreach(name commands snapshots links ranks)
   add_test(NAME ${name} COMMAND ${SEAM_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/apps/${name}_test.py)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEAM=$<TARGET_FILE:seam_with_test_solvers> TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endforeach()
+# Their slow links must stand out from the delays of a busy machine.
+set_tests_properties(links ranks PROPERTIES RUN_SERIAL TRUE)
+if(NOT SEAM_HAS_MPI)
+  set_tests_properties(ranks PROPERTIES DISABLED TRUE)
+endif()
 
 add_subdirectory(stand_ins)

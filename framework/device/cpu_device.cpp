@@ -1,6 +1,7 @@
 // Queues are real threads, so ThreadSanitizer sees the very dependencies that a GPU's streams are given.
 #include <fmt/format.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <future>
@@ -10,6 +11,7 @@
 
 #include "seam/device/device.hpp"
 #include "seam/device/host.hpp"
+#include "seam/device/shared_memory.hpp"
 #include "seam/kernels/host/rows.hpp"
 
 namespace seam {
@@ -28,15 +30,30 @@ struct CpuEvent final : Event {
   }
 };
 
+/// A graph is all the work in the order in which it was issued, which satisfies every event.
+struct Recording {
+  std::vector<Work> work;
+  const Flag* later;
+};
+thread_local Recording* recording = nullptr;
+
+/// Polls, since the poster may be another process.
+void await_flag(Flag& flag, Flag value) {
+  for (int tries = 0; std::atomic_ref(flag).load(std::memory_order_acquire) < value; tries += tries < 1000 ? 1 : 0)
+    tries < 1000 ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
 class CpuQueue final : public Queue {
  public:
-  void run(std::function<void(Stream)> work) override {
+  void run(Work work) override {
+    if (recording != nullptr) return recording->work.push_back(std::move(work));
     const std::lock_guard lock(mutex_);
     waiting_.push_back(std::move(work));
     changed_.notify_one();
   }
 
   void record(Event& event) override {
+    if (recording != nullptr) return;
     auto promise = std::make_shared<std::promise<Clock::time_point>>();
     dynamic_cast<CpuEvent&>(event).reached = promise->get_future();
     run([promise](Stream /*stream*/) { promise->set_value(Clock::now()); });
@@ -44,7 +61,7 @@ class CpuQueue final : public Queue {
 
   void wait(const Event& event) override {
     const auto& reached = dynamic_cast<const CpuEvent&>(event).reached;
-    if (reached.valid()) run([reached](Stream /*stream*/) { reached.wait(); });
+    if (reached.valid() && recording == nullptr) run([reached](Stream /*stream*/) { reached.wait(); });
   }
 
   void synchronize() override {
@@ -53,7 +70,29 @@ class CpuQueue final : public Queue {
     end.synchronize();
   }
 
+  void post(const Flags& flags, Flag value) override {
+    on_each(flags, value, [](Flag& flag, Flag now) { std::atomic_ref(flag).store(now, std::memory_order_release); });
+  }
+  void await(const Flags& flags, Flag value) override { on_each(flags, value, await_flag); }
+
+  Work capture(const std::function<void()>& issue, const Flag* later) override {
+    const auto graph = std::make_shared<Recording>(Recording{{}, later});
+    const std::unique_ptr<Recording, void (*)(Recording*)> until_done(recording = graph.get(),
+                                                                      [](Recording* /*done*/) { recording = nullptr; });
+    issue();
+    return [graph](Stream stream) {
+      for (const Work& work : graph->work) work(stream);
+    };
+  }
+
  private:
+  void on_each(const Flags& flags, Flag value, void (*act)(Flag&, Flag)) {
+    if (flags.empty()) return;
+    run([=, later = recording != nullptr ? recording->later : nullptr](Stream /*stream*/) {
+      for (Flag* flag : flags) act(*flag, value + (later != nullptr ? *later : 0));
+    });
+  }
+
   void serve(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return !waiting_.empty(); })) {
@@ -66,17 +105,17 @@ class CpuQueue final : public Queue {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::vector<std::function<void(Stream)>> waiting_;
+  std::vector<Work> waiting_;
   std::jthread thread_{[this](const std::stop_token& stop) { serve(stop); }};
 };
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(int number) {
-    info_.label = fmt::format("cpu {}", number), info_.model = "CPU thread", info_.number = number;
+  explicit CpuDevice(int number) : Device({}) {
+    info().label = fmt::format("cpu {}", number), info().model = "CPU thread", info().number = number;
+    info().host = host_name();
   }
 
-  const DeviceInfo& info() const override { return info_; }
   std::size_t free_bytes() override { return host_free_bytes(); }
   const ArrayKernels& kernels() override { return host_array_kernels; }
   void make_current() override {}
@@ -88,15 +127,14 @@ class CpuDevice final : public Device {
             [](std::byte* memory) { operator delete(memory, cache_line); }};
   }
   Buffer allocate_host(std::size_t bytes) override { return allocate(bytes); }
+  Loan lend(Memory /*memory*/, std::size_t bytes) override { return lend_host_memory(bytes); }
+  Buffer borrow(Memory /*memory*/, const Ticket& ticket) override { return borrow_host_memory(ticket); }
 
   std::unique_ptr<Queue> make_queue(Priority /*priority*/) override {
     start_kokkos();
     return std::make_unique<CpuQueue>();
   }
   std::unique_ptr<Event> make_event() override { return std::make_unique<CpuEvent>(); }
-
- private:
-  DeviceInfo info_;
 };
 
 }  // namespace

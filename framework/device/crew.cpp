@@ -1,5 +1,8 @@
 #include "seam/device/crew.hpp"
 
+#include <stdexcept>
+#include <utility>
+
 #include "seam/device/host.hpp"
 
 namespace seam {

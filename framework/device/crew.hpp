@@ -1,12 +1,10 @@
-// How the host threads of different devices hand events to each other.
+// How the host threads of one process wait for each other.
 #pragma once
 
-#include <array>
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <mutex>
-
-#include "seam/device/device.hpp"
 
 namespace seam {
 
@@ -43,32 +41,6 @@ class Crew {
   int size_ = 0, arrived_ = 0;
   std::int64_t meetings_ = 0;
   std::uint64_t gathered_ = 0, agreed_ = 0;
-};
-
-/// A point that one device's queue passes once a round, for other devices' queues to wait for. An event that has not
-/// been recorded counts as complete, so a waiter's thread first waits until it has been.
-class Signal {
- public:
-  /// The poster may be this many rounds ahead of its slowest waiter's thread, and no more.
-  static constexpr int slots = 2;
-
-  Signal(Device& device, Crew& crew) : crew_(crew), events_{device.make_event(), device.make_event()} {}
-
-  void post(Queue& queue, std::int64_t round) {
-    queue.record(*events_[round % slots]);
-    crew_.announce([&] { posted_ = round; });
-  }
-
-  void await(Queue& queue, std::int64_t round) const {
-    if (round < 0) return;
-    crew_.await([&] { return posted_ >= round; });
-    queue.wait(*events_[round % slots]);
-  }
-
- private:
-  Crew& crew_;
-  std::array<std::unique_ptr<Event>, slots> events_;
-  std::int64_t posted_ = -1;
 };
 
 }  // namespace seam

@@ -1,68 +1,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <fstream>
 #include <span>
 
-#include "seam/device/device.hpp"
+#include "seam/device/cuda_queue.hpp"
+#include "seam/device/host.hpp"
+#include "seam/device/shared_memory.hpp"
 #include "seam/kernels/cuda/check.hpp"
 
 namespace seam {
 namespace {
 
-void set_device(int ordinal) { check(cudaSetDevice(ordinal), "selecting a GPU"); }
+/// For calls whose refusal is an answer.
+bool succeeds(cudaError_t status) {
+  static_cast<void>(cudaGetLastError());
+  return status == cudaSuccess;
+}
 
-struct CudaEvent final : Event {
-  cudaEvent_t handle = nullptr;
-
-  CudaEvent() { check(cudaEventCreate(&handle), "creating an event"); }
-  ~CudaEvent() override { cudaEventDestroy(handle); }
-
-  void synchronize() const override { check(cudaEventSynchronize(handle), "running kernels"); }
-  double seconds_since(const Event& earlier) const override {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, dynamic_cast<const CudaEvent&>(earlier).handle, handle),
-          "reading a timer");
-    return milliseconds * 1e-3;
-  }
-};
-
-class CudaQueue final : public Queue {
- public:
-  CudaQueue(int ordinal, Priority priority) : ordinal_(ordinal) {
-    int lowest = 0;
-    int highest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");
-    check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority == Priority::high ? highest : lowest),
-          "creating a stream");
-  }
-  ~CudaQueue() override { cudaStreamSynchronize(stream_), cudaStreamDestroy(stream_); }
-
-  void run(std::function<void(Stream)> work) override { work(stream()); }
-  void record(Event& event) override {
-    check(cudaEventRecord(dynamic_cast<CudaEvent&>(event).handle, stream()), "recording an event");
-  }
-  void wait(const Event& event) override {
-    check(cudaStreamWaitEvent(stream(), dynamic_cast<const CudaEvent&>(event).handle), "waiting for an event");
-  }
-  void synchronize() override { check(cudaStreamSynchronize(stream()), "running kernels"); }
-
- private:
-  /// Launches go to the calling thread's current GPU, so the stream is never used without selecting its own.
-  cudaStream_t stream() const {
-    set_device(ordinal_);
-    return stream_;
-  }
-
-  int ordinal_;
-  cudaStream_t stream_ = nullptr;
-};
+/// Pins memory that is mapped already. Empty if CUDA refuses, or would give it another address.
+Buffer pin(Buffer memory, std::size_t bytes) {
+  void* seen = nullptr;
+  if (!memory || !succeeds(cudaHostRegister(memory.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped)))
+    return nullptr;
+  Buffer pinned(memory.get(),
+                [unmap = memory.get_deleter()](std::byte* used) { cudaHostUnregister(used), unmap(used); });
+  const void* address = memory.release();
+  return succeeds(cudaHostGetDevicePointer(&seen, pinned.get(), 0)) && seen == address ? std::move(pinned) : nullptr;
+}
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(DeviceInfo info) : info_(std::move(info)) {}
+  explicit CudaDevice(DeviceInfo info) : Device(std::move(info)) {}
 
-  const DeviceInfo& info() const override { return info_; }
-  void make_current() override { set_device(info_.cuda_ordinal); }
+  void make_current() override { select_gpu(info().cuda_ordinal); }
 
   std::size_t free_bytes() override {
     make_current();
@@ -79,12 +51,11 @@ class CudaDevice final : public Device {
 
   bool enable_peer(Device& other) override {
     const int peer = other.info().cuda_ordinal;
-    if (peer == info_.cuda_ordinal) return true;
+    if (peer == info().cuda_ordinal) return true;
     make_current();
     // Access that is advertised can still be refused, so only the attempt tells.
     const cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
-    static_cast<void>(cudaGetLastError());
-    return status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
+    return succeeds(status) || status == cudaErrorPeerAccessAlreadyEnabled;
   }
 
   Buffer allocate(std::size_t bytes) override {
@@ -97,22 +68,40 @@ class CudaDevice final : public Device {
   Buffer allocate_host(std::size_t bytes) override {
     make_current();
     void* memory = nullptr;
+    const OnCpus near(info().near_cpus);
     check(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped), "pinning host memory");
     return {static_cast<std::byte*>(memory), [](std::byte* used) { cudaFreeHost(used); }};
   }
 
+  Loan lend(Memory memory, std::size_t bytes) override {
+    if (memory == Memory::host) {
+      make_current();
+      const OnCpus near(info().near_cpus);
+      Loan loan = lend_host_memory(bytes);
+      loan.memory = pin(std::move(loan.memory), bytes);
+      return loan.memory ? std::move(loan) : Loan{allocate_host(bytes), {}};
+    }
+    // A smaller buffer would share its block, and so its handle, with others.
+    Loan loan{allocate(round_up<std::size_t>(bytes, 2 << 20)), {}};
+    if (cudaIpcMemHandle_t handle{}; succeeds(cudaIpcGetMemHandle(&handle, loan.memory.get())))
+      loan.ticket = {bytes, std::bit_cast<decltype(Ticket::handle)>(handle)};
+    return loan;
+  }
+
+  Buffer borrow(Memory memory, const Ticket& ticket) override {
+    make_current();
+    if (memory == Memory::host) return pin(borrow_host_memory(ticket), ticket.bytes);
+    void* mapped = nullptr;
+    const auto handle = std::bit_cast<cudaIpcMemHandle_t>(ticket.handle);
+    if (!succeeds(cudaIpcOpenMemHandle(&mapped, handle, cudaIpcMemLazyEnablePeerAccess))) return nullptr;
+    return {static_cast<std::byte*>(mapped),
+            [ordinal = info().cuda_ordinal](std::byte* used) { cudaSetDevice(ordinal), cudaIpcCloseMemHandle(used); }};
+  }
+
   std::unique_ptr<Queue> make_queue(Priority priority) override {
-    make_current();
-    return std::make_unique<CudaQueue>(info_.cuda_ordinal, priority);
+    return make_cuda_queue(info().cuda_ordinal, priority);
   }
-
-  std::unique_ptr<Event> make_event() override {
-    make_current();
-    return std::make_unique<CudaEvent>();
-  }
-
- private:
-  DeviceInfo info_;
+  std::unique_ptr<Event> make_event() override { return make_cuda_event(info().cuda_ordinal); }
 };
 
 DeviceInfo describe(int ordinal) {
@@ -128,6 +117,12 @@ DeviceInfo describe(int ordinal) {
   info.uuid = fmt::format("GPU-{}-{}-{}-{}-{}", id(0, 4), id(4, 2), id(6, 2), id(8, 2), id(10, 6));
   info.multiprocessors = gpu.multiProcessorCount;
   info.shared_bytes = gpu.sharedMemPerBlockOptin;
+  int has_time_limit = 0;  // which the driver sets for a card with a display
+  check(cudaDeviceGetAttribute(&has_time_limit, cudaDevAttrKernelExecTimeout, ordinal),
+        "asking for a GPU's properties");
+  info.drives_display = has_time_limit != 0;
+  std::ifstream("/sys/bus/pci/devices/" + info.pci_address + "/local_cpulist") >> info.near_cpus;
+  info.host = host_name();
   return info;
 }
 

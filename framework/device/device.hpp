@@ -1,6 +1,7 @@
-// A GPU or a CPU thread, behind the little that the schedule needs: memory, queues and events.
+// A GPU or a CPU thread, behind the little that the schedule needs: memory, queues, events and flags.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -12,7 +13,29 @@
 namespace seam {
 
 /// Memory that releases itself.
-using Buffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;
+using Buffer = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+enum class Memory { device, host };
+
+/// With this, another process on the machine can map a buffer.
+struct Ticket {
+  std::size_t bytes = 0;  // 0 if it cannot be lent
+  std::array<char, 64> handle{};
+};
+
+/// The memory must outlive every mapping of it.
+struct Loan {
+  Buffer memory;
+  Ticket ticket;
+};
+
+/// A counter by which queues of different devices and processes wait for each other. In host memory it works whatever
+/// the state of the link between them, and the host can see how far each has come.
+using Flag = std::int64_t;
+using Flags = std::vector<Flag*>;
+
+/// Launches kernels into the stream. It may be called later, so it owns what it needs.
+using Work = std::function<void(Stream)>;
 
 /// A base for objects that own a handle or a thread.
 struct Immovable {
@@ -33,11 +56,20 @@ class Event : public Immovable {
 /// Work that runs in order, while the caller goes on. Destroying a queue waits for it.
 class Queue : public Immovable {
  public:
-  /// `work` launches kernels into the stream. It may be called later, so it owns what it needs.
-  virtual void run(std::function<void(Stream)> work) = 0;
+  virtual void run(Work work) = 0;
   virtual void record(Event& event) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
+
+  /// Sets the flags, once all that the queue has written can be seen everywhere.
+  virtual void post(const Flags& flags, Flag value) = 0;
+  /// Holds the queue until all are at least `value`. CUDA cannot see this wait, and may put the post behind it if both
+  /// are on one GPU, so issue the post first.
+  virtual void await(const Flags& flags, Flag value) = 0;
+
+  /// Records a graph of what `issue` gives to this queue, and to others that wait for it and that it then waits for.
+  /// Nothing runs until the result is run, as often as wanted. Each time, `*later` is added to the flags' values.
+  virtual Work capture(const std::function<void()>& issue, const Flag* later) = 0;
 };
 
 enum class Priority { normal, high };
@@ -50,13 +82,21 @@ struct DeviceInfo {
   std::string pci_address, uuid;
   int multiprocessors = 0;
   std::size_t shared_bytes = 0;  // the most that one block can have
+  bool drives_display = false;
+  std::string near_cpus;  // those of its NUMA node, as in "0-19,40-59"
+  std::string host;
+  int rank = 0;
+  bool is_remote = false;  // another rank drives it, and only its `info` and `free_bytes` are of use here
 
   bool is_gpu() const { return cuda_ordinal >= 0; }
 };
 
 class Device : public Immovable {
  public:
-  virtual const DeviceInfo& info() const = 0;
+  const DeviceInfo& info() const { return info_; }
+  /// For whoever numbers the devices of a job.
+  DeviceInfo& info() { return info_; }
+
   virtual std::size_t free_bytes() = 0;
   virtual const ArrayKernels& kernels() = 0;
   /// Makes it the calling thread's current device. Its own methods, and its queues', do that for themselves.
@@ -67,13 +107,26 @@ class Device : public Immovable {
   virtual Buffer allocate(std::size_t bytes) = 0;
   /// Host memory that the kernels and copies of every device can reach.
   virtual Buffer allocate_host(std::size_t bytes) = 0;
+  /// Allocates for another process to `borrow`.
+  virtual Loan lend(Memory memory, std::size_t bytes) = 0;
+  /// Empty if it is refused.
+  virtual Buffer borrow(Memory memory, const Ticket& ticket) = 0;
+
   virtual std::unique_ptr<Queue> make_queue(Priority priority) = 0;
   virtual std::unique_ptr<Event> make_event() = 0;
+
+ protected:
+  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+
+ private:
+  DeviceInfo info_;
 };
 
 using Devices = std::vector<std::shared_ptr<Device>>;
 
 std::shared_ptr<Device> make_cpu_device(int number);
+/// Stands for another rank's device.
+std::shared_ptr<Device> make_remote_device(DeviceInfo info, std::size_t free_bytes);
 
 struct GpuSearch {
   Devices gpus;  // in PCI order

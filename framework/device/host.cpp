@@ -9,10 +9,20 @@
 #include <fstream>
 #include <limits>
 #include <mutex>
+#include <sstream>
 #include <thread>
 #include <vector>
 
 namespace seam {
+namespace {
+
+void bind_to(const std::vector<int>& cpus) {
+  cpu_set_t set{};
+  for (const int cpu : cpus) CPU_SET(cpu, &set);
+  if (!cpus.empty()) sched_setaffinity(0, sizeof set, &set);
+}
+
+}  // namespace
 
 std::string host_name() {
   utsname names{};
@@ -20,11 +30,30 @@ std::string host_name() {
   return names.nodename;
 }
 
-int host_threads() {
+std::vector<int> host_cpus() {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
-  return std::max(1, CPU_COUNT(&allowed));
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu)
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  return cpus;
 }
+
+int host_threads() { return std::max(1, static_cast<int>(host_cpus().size())); }
+
+OnCpus::OnCpus(const std::string& list) {
+  std::vector<int> wanted;
+  std::istringstream ranges(list);
+  for (int first = 0; ranges >> first; ranges.ignore()) {
+    int last = first;
+    if (ranges.peek() == '-') ranges.ignore() >> last;
+    std::copy_if(allowed_.begin(), allowed_.end(), std::back_inserter(wanted),
+                 [&](int cpu) { return cpu >= first && cpu <= last; });
+  }
+  bind_to(wanted);
+}
+
+OnCpus::~OnCpus() { bind_to(allowed_); }
 
 std::size_t host_free_bytes() {
   std::ifstream table("/proc/meminfo");

@@ -5,13 +5,28 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace seam {
 
 std::string host_name();
 /// The hardware threads that this process may use.
+std::vector<int> host_cpus();
 int host_threads();
 std::size_t host_free_bytes();
+
+/// While it lives, keeps the calling thread, and so the memory that it first touches, to the CPUs of a list such as
+/// "0-19,40-59". It stays within those that the launcher allows.
+class OnCpus {
+ public:
+  explicit OnCpus(const std::string& list);
+  OnCpus(const OnCpus&) = delete;
+  OnCpus& operator=(const OnCpus&) = delete;
+  ~OnCpus();
+
+ private:
+  std::vector<int> allowed_ = host_cpus();
+};
 
 /// Calls `task(i)` for i = 0 .. count - 1, each on a thread of its own. Rethrows the first failure, once all have
 /// ended.

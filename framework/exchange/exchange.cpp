@@ -3,179 +3,226 @@
 namespace seam {
 namespace {
 
-/// Calls `visit(message, offset)` for each message that a parcel holds, and returns the parcel's size.
-template <class Holds, class Visit>
-std::size_t lay_out(const Link& link, Precision precision, Holds&& holds, Visit&& visit) {
-  constexpr std::size_t alignment = 16;  // lets the copy kernel move whole vectors
-  std::size_t offset = 0;
-  for (const Message& message : link.messages) {
-    if (!holds(message)) continue;
-    visit(message, offset);
-    offset += round_up(message.box.volume() * size_of(precision), alignment);
-  }
-  return offset;
+template <class Condition>
+std::vector<Route*> those(std::vector<Route*> routes, Condition&& condition) {
+  std::erase_if(routes, [&](const Route* route) { return !std::invoke(condition, *route); });
+  return routes;
 }
 
-template <class Visit>
-std::size_t lay_out(const Link& link, Precision precision, const Round& round, Visit&& visit) {
-  const auto holds = [&](const Message& message) { return round.fields[message.field]; };
-  return lay_out(link, precision, holds, visit);
+Flags flags_of(const std::vector<Route*>& routes, Flag Milestones::*milestone) {
+  Flags flags(routes.size());
+  std::ranges::transform(routes, flags.begin(), [&](const Route* route) { return &(route->flags().*milestone); });
+  return flags;
 }
 
-void ignore(const Message& /*message*/, std::size_t /*offset*/) {}
+std::vector<double*> totals_of(const std::vector<Route*>& routes, double Traffic::*seconds) {
+  std::vector<double*> totals(routes.size());
+  std::ranges::transform(routes, totals.begin(), [&](Route* route) { return &(route->traffic.*seconds); });
+  return totals;
+}
 
 }  // namespace
 
-std::size_t Link::capacity(Precision precision) const {
-  const auto all = [](const Message& /*message*/) { return true; };
-  return is_direct() ? 0 : lay_out(*this, precision, all, ignore);
-}
+/// Books a queue's work stretch by stretch. A graph goes without that, and without the flags that serve only the ledger
+/// and the watchdog, since on a small grid they would take longer than the rest.
+class Exchange::Laps {
+ public:
+  explicit Laps(const Round& round) : round_(round), last_(are_taken() ? round.timeline.mark(round.queue) : nullptr) {}
 
-std::vector<Link> group_into_links(const std::vector<Message>& messages, int parts, int devices,
-                                   std::optional<TransportKind> transport) {
-  std::map<std::pair<int, int>, std::vector<Message>> by_pair;
-  for (const Message& message : messages)
-    by_pair[{device_of(message.from, parts, devices), device_of(message.to, parts, devices)}].push_back(message);
-  std::vector<Link> links;
-  links.reserve(by_pair.size());
-  for (auto& [pair, carried] : by_pair) links.push_back({pair.first, pair.second, std::move(carried), transport});
-  return links;
-}
+  bool are_taken() const { return !round_.timeline.is_recording(); }
+  void book(Cause cause, std::vector<double*> totals = {}) {
+    if (are_taken()) last_ = round_.timeline.lap(round_.queue, last_, cause, 0, std::move(totals));
+  }
+  Timeline::Mark last() const { return last_; }
 
-Exchange::Exchange(const std::vector<Link>& links, const Devices& devices, Precision precision, Crew& crew)
-    : precision_(precision), crew_(crew) {
-  for (const auto& device : devices) stations_.emplace_back(*device, crew);
-  for (const Link& link : links) {
-    Route& route = routes_.emplace_back(Route{link, {link.from, link.to, {}}, link.capacity(precision)});
-    if (link.is_direct()) {
-      stations_[link.from].direct = &route;
-      continue;
-    }
-    Device& from = *devices[link.from];
-    Device& to = *devices[link.to];
-    const bool are_peers = link.transport.value_or(TransportKind::copy) == TransportKind::copy && from.enable_peer(to);
-    const TransportKind kind = link.transport.value_or(are_peers ? TransportKind::copy : TransportKind::staged);
-    if (!transports_.contains(kind)) transports_[kind] = make_transport(kind, devices);
+ private:
+  const Round& round_;
+  Timeline::Mark last_;
+};
 
-    route.traffic.transport = kind;
-    route.outbox = from.allocate(route.capacity);
-    // The gaps between messages travel too.
-    const auto queue = from.make_queue(Priority::normal);
-    queue->run([&](Stream stream) { from.kernels().set_bytes(route.outbox.get(), 0, route.capacity, stream); });
-    route.inbox = to.allocate(Signal::slots * route.capacity);
-    if (kind == TransportKind::staged) route.relay = from.allocate_host(Signal::slots * route.capacity);
-    stations_[link.from].outgoing.push_back(&route);
-    stations_[link.to].incoming.push_back(&route);
+Exchange::Exchange(const std::vector<Link>& links, Precision precision, Fabric& fabric)
+    : precision_(precision),
+      fabric_(fabric),
+      routes_(links, precision, fabric),
+      stations_(fabric.devices().size()),
+      watchdog_(watch_for_hangs(routes_.all, fabric)) {
+  for (const int device : fabric.local()) stations_[device].kernels = &fabric.device(device).kernels();
+  for (Route& route : routes_.all) {
+    const Link& link = route.link;
+    if (route.is_refused) continue;
+    Station& sender = stations_[link.from];
+    const bool is_direct = link.transport == TransportKind::direct;
+    if (!is_direct) transports_[link.transport] = &fabric.transport(link.transport);
+    sender.sending.push_back(&route);
+    (link.is_inner() ? sender.inner : is_direct ? sender.direct : sender.dispatched).push_back(&route);
+    if (!link.is_inner()) sender.outgoing.push_back(&route), stations_[link.to].incoming.push_back(&route);
   }
 }
 
 void Exchange::start(const Round& round) {
-  if (routes_.empty()) return;
   Station& station = stations_[round.device];
-  std::vector<BoxCopy> copies;
-  const auto add_copies = [&](Route& route, auto&& copy_of) {
-    lay_out(route.link, precision_, round, [&](const Message& message, std::size_t offset) {
-      copies.push_back(copy_of(round.array_of(message.from, message.field), message, offset));
-      route.traffic.bytes += message.box.volume() * static_cast<std::int64_t>(size_of(precision_));
-      ++route.traffic.messages;
-    });
-  };
-  for (Route* route : station.outgoing)
-    add_copies(*route, [&](const Array& source, const Message& message, std::size_t offset) {
-      return BoxCopy::between(source, {route->outbox.get() + offset, Layout::dense(message.box), precision_},
-                              message.box);
-    });
-  if (station.direct != nullptr)
-    add_copies(*station.direct, [&](const Array& source, const Message& message, std::size_t /*offset*/) {
-      return BoxCopy::between(source, round.array_of(message.to, message.field), message.box, message.shift);
-    });
-
-  Timeline::Mark mark = round.timeline.mark(round.queue);
-  for (const Route* route : station.outgoing)
-    stations_[route->link.to].unpacked.await(round.queue, station.round - Signal::slots);
-  if (!station.outgoing.empty()) mark = round.timeline.lap(round.queue, mark, Cause::imbalance);
-  copy(round, std::move(copies));
-  mark = round.timeline.lap(round.queue, mark, Cause::halo);
-  if (station.outgoing.empty()) return;
-
-  station.packed.post(round.queue, station.round);
-  for (Route* route : station.outgoing) {
-    const Parcel parcel = parcel_of(*route, round);
-    if (parcel.bytes == 0) continue;
-    transports_.at(*route->traffic.transport)->dispatch(round.queue, parcel);
-    mark = round.timeline.lap(round.queue, mark, Cause::link, 0, {&route->traffic.sender_seconds});
+  if (station.sending.empty()) return;
+  const std::int64_t count = station.finished + 1;
+  Laps laps(round);
+  if (const RouteList one_way = those(station.outgoing, &Route::needs_receipt); !one_way.empty()) {
+    await_threads(one_way, &Link::to, &Station::finished, count - slots);
+    round.queue.await(flags_of(one_way, &Milestones::unpacked), count - slots);
+    laps.book(Cause::imbalance);
   }
-  station.sent.post(round.queue, station.round);
+
+  std::vector<BoxCopy> copies;
+  pack(round, station.inner, copies), pack(round, station.dispatched, copies);
+  if (!copies.empty()) copy(round, std::exchange(copies, {})), laps.book(Cause::halo);
+
+  if (laps.are_taken()) round.queue.post(flags_of(station.outgoing, &Milestones::began), count);
+  if (!station.direct.empty()) {
+    pack(round, station.direct, copies);
+    copy(round, std::move(copies));
+    laps.book(Cause::link, totals_of(station.direct, &Traffic::sender_seconds));
+    round.queue.post(flags_of(station.direct, &Milestones::sent), count);
+  }
+  for (Route* route : station.dispatched) {
+    for (const Parcel& parcel : parcels_of({route}, round))
+      transports_.at(route->link.transport)->dispatch(round.queue, parcel);
+    laps.book(Cause::link, {&route->traffic.sender_seconds});
+    round.queue.post({&route->flags().sent}, count);
+  }
+  if (!station.outgoing.empty()) laps.book(Cause::link);
+  fabric_.crew().announce([&] { station.started = count; });
 }
 
 Timeline::Mark Exchange::finish(const Round& round) {
   Station& station = stations_[round.device];
-  Timeline::Mark mark = round.timeline.mark(round.queue);
-  if (transports_.empty()) return mark;
-
-  for (const Route* route : station.incoming) stations_[route->link.from].packed.await(round.queue, station.round);
-  mark = round.timeline.lap(round.queue, mark, Cause::imbalance);
-  for (const Route* route : station.incoming) stations_[route->link.from].sent.await(round.queue, station.round);
-  mark = round.timeline.lap(round.queue, mark, Cause::link);
-
-  for (const auto& [kind, transport] : transports_) {
-    std::vector<Parcel> outgoing = parcels_of(station.outgoing, kind, round);
-    std::vector<Parcel> incoming = parcels_of(station.incoming, kind, round);
-    std::vector<double*> totals;
-    for (Route* route : station.incoming)
-      if (route->traffic.transport == kind) totals.push_back(&route->traffic.receiver_seconds);
-    if (transport->is_collective()) crew_.meet();  // or one that has failed would leave the others' queues stuck
-    if (outgoing.empty() && incoming.empty()) continue;
-    transport->deliver(round.device, round.queue, std::move(outgoing), std::move(incoming));
-    mark = round.timeline.lap(round.queue, mark, Cause::link, 0, std::move(totals));
+  const std::int64_t count = station.finished + 1;
+  Laps laps(round);
+  if (const RouteList flagged = those(station.incoming, &Route::shares_flags); !flagged.empty()) {
+    await_threads(flagged, &Link::from, &Station::started, count);
+    if (laps.are_taken()) round.queue.await(flags_of(flagged, &Milestones::began), count);
+    laps.book(Cause::imbalance);
+    round.queue.await(flags_of(flagged, &Milestones::sent), count);
+    laps.book(Cause::link);
   }
+  deliver(round, laps);
+  if (!station.incoming.empty()) {
+    unpack(round);
+    const auto is_heeded = [&](const Route& route) {
+      return route.needs_receipt || (laps.are_taken() && route.is_delivered());
+    };
+    round.queue.post(flags_of(those(station.incoming, is_heeded), &Milestones::unpacked), count);
+    laps.book(Cause::halo);
+  }
+  fabric_.crew().announce([&] { station.finished = count; });
+  return laps.last();
+}
 
+void Exchange::deliver(const Round& round, Laps& laps) {
+  const Station& station = stations_[round.device];
+  for (const auto& entry : transports_) {
+    const TransportKind kind = entry.first;
+    if (needs_peer_access(kind)) continue;
+    if (is_matched(kind)) fabric_.crew().meet();  // or a thread that has failed would leave the others stuck
+    const auto is_carried = [&](const Route& route) { return route.link.transport == kind; };
+    const RouteList incoming = those(station.incoming, is_carried);
+    std::vector<Parcel> sends = parcels_of(those(station.outgoing, is_carried), round);
+    std::vector<Parcel> receives = parcels_of(incoming, round);
+    if (receives.empty() && (sends.empty() || !is_matched(kind))) continue;
+    if (laps.are_taken()) round.queue.post(flags_of(incoming, &Milestones::taking), station.finished + 1);
+    entry.second->deliver(round.device, round.queue, std::move(sends), std::move(receives));
+    laps.book(Cause::link, totals_of(incoming, &Traffic::receiver_seconds));
+  }
+}
+
+void Exchange::pack(const Round& round, const RouteList& routes, std::vector<BoxCopy>& copies) {
+  for (Route* route : routes) {
+    const Link& link = route->link;
+    const Parcel parcel = route->parcel(stations_[round.device].finished, 0);
+    std::byte* start = link.transport == TransportKind::direct ? parcel.inbox : parcel.outbox;
+    link.lay_out(precision_, round.fields, [&](const Message& message, std::size_t offset) {
+      const Array source = round.array_of(message.from, message.field);
+      copies.push_back(
+          link.is_inner()
+              ? BoxCopy::between(source, round.array_of(message.to, message.field), message.box, message.shift)
+              : BoxCopy::between(source, {start + offset, Layout::dense(message.box), precision_}, message.box));
+      route->traffic.bytes += message.box.volume() * static_cast<std::int64_t>(size_of(precision_));
+      ++route->traffic.messages;
+    });
+  }
+}
+
+void Exchange::unpack(const Round& round) {
+  const Station& station = stations_[round.device];
   std::vector<BoxCopy> copies;
   for (const Route* route : station.incoming) {
-    std::byte* inbox = parcel_of(*route, round).inbox;
-    lay_out(route->link, precision_, round, [&](const Message& message, std::size_t offset) {
+    std::byte* inbox = route->parcel(station.finished, 0).inbox;
+    route->link.lay_out(precision_, round.fields, [&](const Message& message, std::size_t offset) {
       copies.push_back(BoxCopy::between({inbox + offset, Layout::dense(message.box), precision_},
                                         round.array_of(message.to, message.field), message.box, message.shift));
     });
   }
   copy(round, std::move(copies));
-  station.unpacked.post(round.queue, station.round++);
-  return round.timeline.lap(round.queue, mark, Cause::halo);
+}
+
+Exchange::Recording Exchange::record(int device, const std::function<void()>& issue) {
+  Station& station = stations_[device];
+  Recording recording{station.finished, 0, std::vector<Traffic>(station.sending.size())};
+  const auto swap_counts = [&] {
+    for (std::size_t i = 0; i < station.sending.size(); ++i) {
+      std::swap(station.sending[i]->traffic.bytes, recording.traffic[i].bytes);
+      std::swap(station.sending[i]->traffic.messages, recording.traffic[i].messages);
+    }
+  };
+  swap_counts();
+  issue();
+  swap_counts();
+  recording.rounds = station.finished - recording.first_round;
+  fabric_.crew().meet();  // no thread is still waiting for the recorded rounds
+  fabric_.crew().announce([&] { station.started = station.finished = recording.first_round; });
+  return recording;
+}
+
+std::int64_t Exchange::replay(int device, Queue& queue, const Recording& recording) {
+  Station& station = stations_[device];
+  const std::int64_t later = station.finished - recording.first_round;
+  for (std::size_t i = 0; i < station.sending.size(); ++i) {
+    station.sending[i]->traffic.bytes += recording.traffic[i].bytes;
+    station.sending[i]->traffic.messages += recording.traffic[i].messages;
+  }
+  fabric_.crew().meet();  // graphs wait for each other, so all threads launch theirs or none does
+  fabric_.crew().announce([&] { station.started = station.finished += recording.rounds; });
+  queue.post(flags_of(station.outgoing, &Milestones::began), station.finished);
+  return later;
 }
 
 std::vector<Traffic> Exchange::traffic() const {
-  std::vector<Traffic> all;
-  all.reserve(routes_.size());
-  for (const Route& route : routes_) all.push_back(route.traffic);
-  return all;
+  std::vector<Traffic> own(routes_.all.size());
+  std::ranges::transform(routes_.all, own.begin(), &Route::traffic);
+  return fabric_.ranks().sum(own);
 }
 
 void Exchange::forget_traffic() {
-  for (Route& route : routes_) route.traffic = {route.link.from, route.link.to, route.traffic.transport};
+  for (Route& route : routes_.all) route.traffic = {};
 }
 
-Parcel Exchange::parcel_of(const Route& route, const Round& round) const {
-  const std::size_t slot = stations_[round.device].round % Signal::slots * route.capacity;
-  return {.from = route.link.from,
-          .to = route.link.to,
-          .outbox = route.outbox.get(),
-          .relay = route.relay ? route.relay.get() + slot : nullptr,
-          .inbox = route.inbox.get() + slot,
-          .bytes = lay_out(route.link, precision_, round, ignore)};
-}
-
-std::vector<Parcel> Exchange::parcels_of(const std::vector<Route*>& routes, TransportKind kind,
-                                         const Round& round) const {
+std::vector<Parcel> Exchange::parcels_of(const RouteList& routes, const Round& round) const {
   std::vector<Parcel> parcels;
   for (const Route* route : routes)
-    if (route->traffic.transport == kind) parcels.push_back(parcel_of(*route, round));
-  std::erase_if(parcels, [](const Parcel& parcel) { return parcel.bytes == 0; });
+    if (const std::size_t bytes = route->link.parcel_bytes(precision_, round.fields); bytes > 0)
+      parcels.push_back(route->parcel(stations_[round.device].finished, bytes));
   return parcels;
 }
 
 void Exchange::copy(const Round& round, std::vector<BoxCopy> copies) const {
-  round.queue.run([&kernels = stations_[round.device].kernels, copies = std::move(copies)](Stream stream) {
-    kernels.copy_boxes(copies, stream);
+  round.queue.run([kernels = stations_[round.device].kernels, copies = std::move(copies)](Stream stream) {
+    kernels->copy_boxes(copies, stream);
+  });
+}
+
+void Exchange::await_threads(const RouteList& routes, int Link::*end, std::int64_t Station::*count,
+                             std::int64_t least) {
+  fabric_.crew().await([&] {
+    return std::ranges::all_of(routes, [&](const Route* route) {
+      return !fabric_.is_local(route->link.*end) || stations_[route->link.*end].*count >= least;
+    });
   });
 }
 

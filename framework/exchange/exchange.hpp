@@ -1,53 +1,24 @@
 // Carries out a halo plan on borrowed arrays. It knows nothing of solvers.
 //
-// In one round, each device's queue does this:
+// In one round, each device's queue does this, with the flags and the memory of route.hpp:
 //
-//     start:   wait until round - 2 is unpacked there | pack | post `packed` | dispatch | post `sent`
-//     finish:  wait for `packed` (imbalance) | wait for `sent`, deliver (link) | unpack | post `unpacked`
+//     start:   await `unpacked` of two rounds ago | pack | post `began` | store or dispatch | post `sent`
+//     finish:  await `began` (imbalance) | await `sent` (link) | post `taking` | deliver | unpack | post `unpacked`
 //
-// An inbox has two slots. With the wait for `unpacked`, that keeps a sender from overwriting ghosts that are unread,
-// even if nothing flows back to it.
+// Within a process, a thread issues a wait only after the other thread has issued its post.
 #pragma once
 
-#include <deque>
 #include <map>
-#include <optional>
-#include <vector>
 
-#include "seam/device/crew.hpp"
-#include "seam/grid/halo_plan.hpp"
+#include "seam/exchange/hang.hpp"
 #include "seam/timing/timeline.hpp"
-#include "seam/transport/transport.hpp"
 
 namespace seam {
-
-/// The messages from one device to one other, which travel as one parcel.
-struct Link {
-  int from = 0, to = 0;
-  std::vector<Message> messages;
-  /// If none is named, messages within a device go straight from part to part, and the others by `copy` where peers
-  /// can reach each other, else `staged`.
-  std::optional<TransportKind> transport;
-
-  bool is_direct() const { return from == to && !transport; }
-  /// The size of a parcel that holds all its messages.
-  std::size_t capacity(Precision precision) const;
-};
-
-std::vector<Link> group_into_links(const std::vector<Message>& messages, int parts, int devices,
-                                   std::optional<TransportKind> transport);
-
-struct Traffic {
-  int from = 0, to = 0;
-  std::optional<TransportKind> transport;
-  std::int64_t bytes = 0, messages = 0;
-  double sender_seconds = 0, receiver_seconds = 0;
-};
 
 /// One round, as one device's host thread sees it.
 struct Round {
   int device;
-  Queue& queue;
+  Queue& queue;  // the same in all rounds
   Timeline& timeline;
   const std::vector<bool>& fields;                     // which to exchange; the same on all devices
   std::function<Array(int part, int field)> array_of;  // for this device's parts
@@ -55,43 +26,55 @@ struct Round {
 
 class Exchange {
  public:
-  Exchange(const std::vector<Link>& links, const Devices& devices, Precision precision, Crew& crew);
+  /// All ranks make and destroy it together. Links that are refused carry nothing.
+  Exchange(const std::vector<Link>& links, Precision precision, Fabric& fabric);
+
+  bool is_refused(int link) const { return routes_.all[link].is_refused; }
 
   /// The queue must already be waiting for the cells that are to be sent.
   void start(const Round& round);
   /// When the queue has come this far, the ghosts are in place. Returns that point.
   Timeline::Mark finish(const Round& round);
 
+  /// The rounds that a graph holds, and what they send.
+  struct Recording {
+    std::int64_t first_round = 0, rounds = 0;
+    std::vector<Traffic> traffic;  // by the device's links
+  };
+  /// Has `issue` start and finish an even number of rounds into a graph. They count once they are replayed.
+  Recording record(int device, const std::function<void()>& issue);
+  /// Comes before each run of that graph. Returns how many rounds later than recorded that is.
+  std::int64_t replay(int device, Queue& queue, const Recording& recording);
+
+  /// By link, from all ranks, which call it together.
   std::vector<Traffic> traffic() const;
   void forget_traffic();
 
  private:
-  struct Route {
-    Link link;
-    Traffic traffic;
-    std::size_t capacity;
-    Buffer outbox{nullptr, nullptr}, relay{nullptr, nullptr}, inbox{nullptr, nullptr};
-  };
+  using RouteList = std::vector<Route*>;
   struct Station {
-    Station(Device& device, Crew& crew)
-        : kernels(device.kernels()), packed(device, crew), sent(device, crew), unpacked(device, crew) {}
-
-    const ArrayKernels& kernels;
-    Signal packed, sent, unpacked;
-    std::vector<Route*> outgoing, incoming;  // but for the direct one
-    Route* direct = nullptr;
-    std::int64_t round = 0;
+    const ArrayKernels* kernels = nullptr;
+    RouteList sending;  // all of the next three
+    RouteList inner, direct, dispatched;
+    RouteList outgoing, incoming;            // but for the inner one
+    std::int64_t started = 0, finished = 0;  // rounds; other threads read them through the crew
   };
+  class Laps;
 
-  Parcel parcel_of(const Route& route, const Round& round) const;
-  std::vector<Parcel> parcels_of(const std::vector<Route*>& routes, TransportKind kind, const Round& round) const;
+  void pack(const Round& round, const RouteList& routes, std::vector<BoxCopy>& copies);
+  void deliver(const Round& round, Laps& laps);
+  void unpack(const Round& round);
+  /// Those that are not empty.
+  std::vector<Parcel> parcels_of(const RouteList& routes, const Round& round) const;
   void copy(const Round& round, std::vector<BoxCopy> copies) const;
+  void await_threads(const RouteList& routes, int Link::*end, std::int64_t Station::*count, std::int64_t least);
 
   Precision precision_;
-  Crew& crew_;
-  std::deque<Route> routes_;
-  std::deque<Station> stations_;
-  std::map<TransportKind, std::unique_ptr<Transport>> transports_;
+  Fabric& fabric_;
+  Routes routes_;
+  std::vector<Station> stations_;
+  std::map<TransportKind, Transport*> transports_;
+  Patrol watchdog_;
 };
 
 }  // namespace seam

@@ -39,6 +39,9 @@ class Split {
   std::array<std::vector<int>, 3> cuts_;
 };
 
+/// Of equals, the last, whose faces are contiguous in memory.
+constexpr int longest_axis(Index size) { return size.z >= std::max(size.x, size.y) ? 2 : size.y >= size.x ? 1 : 0; }
+
 /// Every way to write `parts` as a product of counts that the grid has the cells for.
 std::vector<Index> possible_counts(const Grid& grid, int parts);
 

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace seam {
+#include "seam/device/failure.hpp"
 
-/// The input or the flags are wrong, as opposed to a run that failed.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace seam {
 
 /// Where a value came from, to be named when it is refused.
 struct Origin {

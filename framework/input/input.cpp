@@ -56,7 +56,8 @@ std::string_view trimmed(std::string_view text) {
 
 }  // namespace
 
-Input Input::read(const std::filesystem::path& file) {
+std::string read_text(const std::filesystem::path& file) {
+  constexpr std::size_t max_bytes = Input::max_bytes;
   const Origin origin{file.string()};
   std::ifstream stream(file, std::ios::binary);
   if (!stream) origin.refuse("cannot open it: " + std::generic_category().message(errno));
@@ -66,8 +67,10 @@ Input Input::read(const std::filesystem::path& file) {
   text.resize(stream.gcount());
   if (text.size() > max_bytes) origin.refuse("an input has at most 1 MiB");
   if (text.find('\0') != std::string::npos) origin.refuse("is binary or UTF-16; save it as UTF-8 text");
-  return parse(text, file.string());
+  return text;
 }
+
+Input Input::read(const std::filesystem::path& file) { return parse(read_text(file), file.string()); }
 
 Input Input::parse(std::string_view text, const std::string& name) {
   auto document = std::make_shared<Entry::Document>();

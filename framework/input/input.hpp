@@ -59,6 +59,9 @@ class Entry {
   std::string path_;
 };
 
+/// Refuses a file that is not text, or larger than an input may be.
+std::string read_text(const std::filesystem::path& file);
+
 class Input {
  public:
   static constexpr std::size_t max_bytes = 1 << 20;

@@ -51,27 +51,30 @@ void write_attribute(hid_t owner, const char* name, const std::string& text) {
   write_attribute(owner, name, *type, static_cast<const void*>(&letters));
 }
 
+/// HDF5 has the slowest axis first.
+std::array<hsize_t, 3> reversed(Index index, int dims) {
+  std::array<hsize_t, 3> numbers{};
+  for (int axis = 0; axis < dims; ++axis) numbers[dims - 1 - axis] = index[axis];
+  return numbers;
+}
+
 void write_field(hid_t file, const HostField& field, const Grid& grid) {
-  std::array<hsize_t, 3> shape{};
   std::array<double, 3> first_point{};
-  for (int axis = 0; axis < grid.dims; ++axis) {
-    shape[grid.dims - 1 - axis] = field.array.layout.box.size()[axis];
-    first_point[axis] = grid.position(axis, 0, field.staggered);
-  }
-  const hid_t type = field.array.precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  const Handle space(H5Screate_simple(grid.dims, shape.data(), nullptr));
+  for (int axis = 0; axis < grid.dims; ++axis) first_point[axis] = grid.position(axis, 0, field.staggered);
+  const hid_t type = field.precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const Handle space(H5Screate_simple(grid.dims, reversed(field.points.size(), grid.dims).data(), nullptr));
   const Handle dataset(H5Dcreate2(file, field.name.c_str(), type, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   write_attribute(*dataset, "first_point", H5T_NATIVE_DOUBLE, first_point.data(), grid.dims);
-  check(H5Dwrite(*dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, field.array.data));
+  field.stream(field.points, [&](const Array& chunk) {
+    const auto first = reversed(chunk.layout.box.low, grid.dims);
+    const auto size = reversed(chunk.layout.box.size(), grid.dims);
+    const Handle in_memory(H5Screate_simple(grid.dims, size.data(), nullptr));
+    check(H5Sselect_hyperslab(*space, H5S_SELECT_SET, first.data(), nullptr, size.data(), nullptr));
+    check(H5Dwrite(*dataset, type, *in_memory, *space, H5P_DEFAULT, chunk.data));
+  });
 }
 
 }  // namespace
-
-HostField::HostField(std::string field_name, Axes staggered_axes, const Grid& grid, Precision precision)
-    : name(std::move(field_name)),
-      staggered(staggered_axes),
-      memory(new std::byte[grid.points(staggered).volume() * size_of(precision)]),
-      array{memory.get(), Layout::dense(grid.points(staggered)), precision} {}
 
 void write_hdf5(const Snapshot& snapshot, const std::filesystem::path& file) {
   H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing

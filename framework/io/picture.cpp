@@ -28,7 +28,7 @@ Colour colour_of(double share) {
 
 void write_picture(const HostField& field, const Grid& grid, const std::filesystem::path& file) {
   constexpr double longer_side = 768;  // pixels
-  const Index size = field.array.layout.box.size();
+  const Index size = field.points.size();
   const double width = size.x * grid.spacing[0];
   const double height = size.y * grid.spacing[1];
   const auto pixels = [&](double length) {
@@ -36,13 +36,18 @@ void write_picture(const HostField& field, const Grid& grid, const std::filesyst
   };
   const Index image{pixels(width), pixels(height), 1};
 
-  std::vector<double> values;
+  const Box plane = middle_plane(field.points);
+  std::vector<double> values(image.product());
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
-  for_each(Box{{}, image}, [&](Index pixel) {
-    const auto cell = [&](int axis) { return static_cast<int>((pixel[axis] + 0.5) / image[axis] * size[axis]); };
-    const double value = values.emplace_back(field.at({cell(0), size.y - 1 - cell(1), size.z / 2}));
-    if (std::isfinite(value)) least = std::min(least, value), greatest = std::max(greatest, value);
+  field.stream(plane, [&](const Array& chunk) {
+    for_each(Box{{}, image}, [&](Index pixel) {
+      const auto cell = [&](int axis) { return static_cast<int>((pixel[axis] + 0.5) / image[axis] * size[axis]); };
+      const Index point{cell(0), size.y - 1 - cell(1), plane.low.z};
+      if (!chunk.layout.box.contains(point)) return;
+      const double value = values[Layout::dense({{}, image}).offset(pixel)] = value_at(chunk, point);
+      if (std::isfinite(value)) least = std::min(least, value), greatest = std::max(greatest, value);
+    });
   });
   std::vector<Colour> colours(values.size());
   std::transform(values.begin(), values.end(), colours.begin(),

@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "seam/device/watchdog.hpp"
 #include "seam/io/files.hpp"
 
 namespace seam {
@@ -20,7 +21,10 @@ void Series::add(const std::function<void(Snapshot&)>& fill) {
   finish();
   fill(snapshot_);
   entries_.push_back({fmt::format("snapshot_{:08}.h5", snapshot_.step), snapshot_.time});
-  writing_ = std::async(std::launch::async, [this] { write(); });
+  writing_ = std::async(std::launch::async, [this] {
+    const Ranks& ranks = snapshot_.fields.front().ranks;
+    fail_together(ranks, [&] { ranks.is_first() ? write() : send(); });
+  });
 }
 
 void Series::finish() {
@@ -32,6 +36,12 @@ std::vector<std::filesystem::path> Series::snapshots() const {
   paths.reserve(entries_.size());
   for (const SeriesEntry& entry : entries_) paths.push_back(directory_ / entry.file);
   return paths;
+}
+
+/// What `write` asks for, in its order.
+void Series::send() const {
+  for (const HostField& field : snapshot_.fields) field.stream(field.points, {});
+  snapshot_.fields.front().stream(middle_plane(snapshot_.fields.front().points), {});
 }
 
 void Series::write() const {

@@ -1,4 +1,4 @@
-// A folder of snapshots, written while the simulation goes on.
+// A folder of snapshots, written while the simulation goes on. Rank 0 writes, and the others stream to it.
 #pragma once
 
 #include <functional>
@@ -30,6 +30,7 @@ class Series {
 
  private:
   void write() const;
+  void send() const;
 
   std::filesystem::path directory_;
   Snapshot snapshot_;

@@ -3,31 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "seam/kernels/grid.hpp"
-#include "seam/kernels/layout.hpp"
+#include "seam/io/host_field.hpp"
 
 namespace seam {
 
 constexpr int snapshot_format_version = 1;
-
-/// All points of one field.
-struct HostField {
-  HostField(std::string field_name, Axes staggered_axes, const Grid& grid, Precision precision);
-
-  double at(Index point) const {
-    return with_real(array.precision, [&](auto zero) -> double { return array.at<decltype(zero)>(point); });
-  }
-
-  std::string name;
-  Axes staggered;
-  std::unique_ptr<std::byte[]> memory;  // NOLINT(*-avoid-c-arrays): a vector would zero gigabytes on one thread
-  Array array;
-};
 
 struct Snapshot {
   Grid grid;
@@ -37,6 +21,7 @@ struct Snapshot {
   double time = 0;
 };
 
+/// Streams all points of each field in turn.
 void write_hdf5(const Snapshot& snapshot, const std::filesystem::path& file);
 
 struct SeriesEntry {
@@ -47,7 +32,9 @@ struct SeriesEntry {
 /// Lists a series of snapshots that have the grid and fields of `like`.
 void write_xdmf(const Snapshot& like, std::span<const SeriesEntry> series, const std::filesystem::path& file);
 
-/// Draws the plane through the middle of z, with x to the right and y up, in colours that span that plane's values.
+constexpr Box middle_plane(const Box& points) { return points.with(2, points.high.z / 2, points.high.z / 2 + 1); }
+
+/// Streams the middle plane and draws it, with x to the right and y up, in colours that span that plane's values.
 void write_picture(const HostField& field, const Grid& grid, const std::filesystem::path& file);
 
 }  // namespace seam

@@ -38,12 +38,11 @@ std::string mesh(const Snapshot& like, Axes staggered, const SeriesEntry& entry)
                                 corner(0), spacing[2], spacing[1], spacing[0]);
   for (const HostField& field : like.fields)
     if (field.staggered == staggered)
-      xml +=
-          fmt::format(R"(        <Attribute Name="{0}" Center="Cell">
+      xml += fmt::format(R"(        <Attribute Name="{0}" Center="Cell">
           <DataItem Format="HDF" NumberType="Float" Precision="{1}" Dimensions="{2} {3} {4}">{5}:/{0}</DataItem>
         </Attribute>
 )",
-                      escaped(field.name), size_of(field.array.precision), size.z, size.y, size.x, escaped(entry.file));
+                         escaped(field.name), size_of(field.precision), size.z, size.y, size.x, escaped(entry.file));
   return xml + "      </Grid>\n";
 }
 

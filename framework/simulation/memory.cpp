@@ -1,33 +1,53 @@
 #include "seam/simulation/memory.hpp"
 
 #include "seam/device/host.hpp"
+#include "seam/exchange/route.hpp"
 #include "seam/simulation/conveyor.hpp"
 #include "seam/simulation/part_walls.hpp"
 #include "seam/simulation/words.hpp"
 
 namespace seam {
+namespace {
+
+std::string own_host(const Plan& plan) {
+  return (*std::ranges::find(plan.devices, false, [](const auto& device) { return device->info().is_remote; }))
+      ->info()
+      .host;
+}
+
+}  // namespace
 
 MemoryUse memory_use(const Plan& plan, std::size_t snapshot_bytes) {
-  MemoryUse use{std::vector<std::size_t>(plan.devices.size()), snapshot_bytes};
+  MemoryUse use{std::vector<std::size_t>(plan.devices.size()), 0};
+  const std::string host = own_host(plan);
+  const auto add = [&](int device, std::size_t on_device, std::size_t on_host) {
+    use.devices[device] += on_device;
+    if (plan.devices[device]->info().host == host) use.host += on_host;
+  };
   const std::size_t arrays = plan.written.size() + std::count(plan.written.begin(), plan.written.end(), true);
   for (int part = 0; part < plan.split.parts(); ++part) {
     const std::size_t tables = PartWalls::table_bytes(plan, part);
-    use.devices[plan.device_of(part)] += arrays * plan.array_bytes(part) + tables;
-    use.host += tables;
+    const double share = 1.0 * plan.split.box(part).volume() / plan.problem.grid.cells.product();
+    add(plan.device_of(part), arrays * plan.array_bytes(part) + tables, tables + std::llround(share * snapshot_bytes));
   }
-  for (int device = 0; device < std::ssize(plan.devices); ++device) use.host += Conveyor::host_bytes(plan, device);
+  for (int device = 0; device < std::ssize(plan.devices); ++device) add(device, 0, Conveyor::host_bytes(plan, device));
   for (const Link& link : plan.links) {
-    const std::size_t parcel = link.capacity(plan.problem.precision);
-    use.devices[link.from] += parcel;
-    use.devices[link.to] += Signal::slots * parcel;
-    if (link.transport == TransportKind::staged) use.host += Signal::slots * parcel;
+    if (link.is_inner()) continue;
+    // Until a link between GPUs has been tried, it may turn out to need the most.
+    const bool is_open = !plan.transport.named && plan.devices[link.from]->info().is_gpu();
+    const RouteMemory route =
+        memory_for(is_open ? TransportKind::staged : link.transport, link.parcel_bytes(plan.problem.precision));
+    add(link.from, route.sender, 0);
+    add(link.to, route.receiver, route.host);
   }
   return use;
 }
 
 void refuse_if_too_large(const Plan& plan, const MemoryUse& use, const Origin& grid) {
   std::map<std::string, std::size_t> needed{{"", use.host}};  // by UUID, of which the host has none
-  for (std::size_t i = 0; i < plan.devices.size(); ++i) needed[plan.devices[i]->info().uuid] += use.devices[i];
+  const std::string host = own_host(plan);
+  for (std::size_t i = 0; i < plan.devices.size(); ++i)
+    if (const DeviceInfo& info = plan.devices[i]->info(); info.host == host) needed[info.uuid] += use.devices[i];
   const auto check = [&](std::size_t bytes, std::size_t free, std::string_view where, std::string_view remedy) {
     if (bytes > free)
       grid.refuse(fmt::format("this grid needs {} of memory on {}, which has {} free; use fewer cells{}{}",
@@ -35,7 +55,7 @@ void refuse_if_too_large(const Plan& plan, const MemoryUse& use, const Origin& g
                               plan.problem.precision == Precision::f64 ? ", or f32" : "", remedy));
   };
   for (const auto& device : plan.devices)
-    if (const DeviceInfo& info = device->info(); info.is_gpu())
+    if (const DeviceInfo& info = device->info(); info.is_gpu() && !info.is_remote)
       check(needed[info.uuid], device->free_bytes(), info.label, ", or more GPUs");
   check(needed[""], host_free_bytes(), "the host", ", or fewer output.fields");
 }

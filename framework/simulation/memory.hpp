@@ -7,7 +7,7 @@ namespace seam {
 
 struct MemoryUse {
   std::vector<std::size_t> devices;
-  std::size_t host = 0;  // beyond what CPU devices take
+  std::size_t host = 0;  // of this machine, beyond what CPU devices take
 };
 
 /// `snapshot_bytes` is the host memory that holds a snapshot while it is written.

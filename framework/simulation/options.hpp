@@ -1,6 +1,7 @@
 // How the work is cut: the keys of [run]. None of them changes a result.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "seam/input/input.hpp"
@@ -22,24 +23,19 @@ struct Options {
 
   Choice<int> parts, fuse;
   Choice<std::vector<int>> split;
-  Choice<bool> overlap;
+  Choice<bool> overlap, graphs;
   Choice<TransportKind> transport;
   Choice<Executor> executor;
   Choice<std::size_t> shared_bytes;  // a cap on what a block may use
   Choice<std::vector<double>> weights;
+  Choice<double> timeout;
+
+  std::map<const Device*, double> shares;  // of the work, if they are not equal and no weights are given
 };
 
 Options read_options(const Entry& run);
 
-struct DeviceChoice {
-  Devices devices;
-  std::string why_cpu;  // empty on GPUs
-
-  /// What all of them have free together.
-  std::size_t free_bytes() const;
-};
-
-/// CPU threads come one for each part, or else for each hardware thread.
-DeviceChoice choose_devices(const Entry& devices, const Options& options);
+/// Reads [2, 4], a single number, or a text such as "2x4" or "2,4".
+std::vector<int> read_numbers(const Entry& entry, int least, std::string_view remedy);
 
 }  // namespace seam

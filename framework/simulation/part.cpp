@@ -1,6 +1,7 @@
 #include "seam/simulation/part.hpp"
 
 #include "seam/grid/cost_model.hpp"
+#include "seam/topology/roster.hpp"
 
 namespace seam {
 
@@ -10,7 +11,7 @@ Part::Part(const Plan& plan, int index)
       device_(*plan.devices[plan.device_of(index)]),
       kernels_(device_.kernels()),
       layout_(plan.layout(index)),
-      parts_on_device_(ceil_div(plan.split.parts(), static_cast<int>(plan.devices.size()))),
+      parts_on_gpu_(ceil_div(plan.split.parts(), std::max(1, count_gpus(plan.devices)))),
       arrays_(plan.written.size()),
       walls_(plan, index) {
   const std::size_t bytes = plan.array_bytes(index);
@@ -66,7 +67,8 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
                  .dt = plan_.problem.dt,
                  .step = moment.step_of(sweep.first_repeat),
                  .steps_per_repeat = moment.steps_per_repeat,
-                 .repeats = sweep.repeats},
+                 .repeats = sweep.repeats,
+                 .steps_later = moment.steps_later},
                 {}};
   launch.frame.maximum = maximum;
   for (const int field : chain.fields)
@@ -75,8 +77,8 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
 
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     const int dims = plan_.problem.grid.dims;
-    // The device's other parts run beside this one, and fill its gaps.
-    const std::int64_t tiles = ceil_div(box.size(), kernel->tile).with(dims - 1, 1).product() * parts_on_device_;
+    // The GPU's other parts run beside this one, and fill its gaps.
+    const std::int64_t tiles = ceil_div(box.size(), kernel->tile).with(dims - 1, 1).product() * parts_on_gpu_;
     const int resident = sweep.fused.blocks_per_multiprocessor * device_.info().multiprocessors;
     const int planes = planes_per_block(tiles, box.size()[dims - 1], kernel->warm_up, resident, dims);
     queue.run([kernel, planes, launch = std::move(launch)](Stream stream) { kernel->launch(launch, planes, stream); });

@@ -8,8 +8,11 @@ namespace seam {
 /// When in the simulation a pass runs.
 struct Moment {
   std::int64_t step = 0;
-  int steps_per_repeat = 0;  // 1 if its chain is the whole step
+  int steps_per_repeat = 0;                   // 1 if its chain is the whole step
+  const std::int64_t* steps_later = nullptr;  // in a graph
 
+  /// For the passes within this step.
+  Moment held() const { return {step, 0, steps_later}; }
   std::int64_t step_of(int repeat) const { return step + std::int64_t{repeat} * steps_per_repeat; }
 };
 
@@ -45,7 +48,7 @@ class Part {
   Device& device_;
   const ArrayKernels& kernels_;
   Layout layout_;
-  int parts_on_device_;
+  int parts_on_gpu_;
   std::vector<std::vector<Buffer>> arrays_;  // by field: the latest and, if it is ever written, the next
   PartWalls walls_;
 };

@@ -1,10 +1,9 @@
 #include "seam/simulation/plan.hpp"
 
-#include <set>
-
 #include "seam/grid/cost_model.hpp"
 #include "seam/kernels/stages.hpp"
 #include "seam/simulation/words.hpp"
+#include "seam/topology/roster.hpp"
 
 namespace seam {
 namespace {
@@ -14,23 +13,14 @@ constexpr std::int64_t most_tiled_cells = 1'500'000;
 
 Executor choose_executor(const Plan& plan, const Options& options) {
   const Grid& grid = plan.problem.grid;
-  std::set<std::string> gpus;
-  for (const auto& device : plan.devices)
-    if (device->info().is_gpu()) gpus.insert(device->info().uuid);
-  const bool is_small = grid.dims == 2 && grid.cells.product() <= most_tiled_cells * std::ssize(gpus);
-  const Executor best = gpus.empty() ? Executor::kokkos : is_small ? Executor::tiled : Executor::fused;
+  const int gpus = count_gpus(plan.devices);
+  const bool is_small = grid.dims == 2 && grid.cells.product() <= most_tiled_cells * gpus;
+  const Executor best = gpus == 0 ? Executor::kokkos : is_small ? Executor::tiled : Executor::fused;
   const Executor executor = options.executor.value_or(best);
-  if ((executor == Executor::kokkos) != gpus.empty())
+  if ((executor == Executor::kokkos) != (gpus == 0))
     options.executor.origin.refuse("kokkos runs on the CPU, and the others run on GPUs; change it or run.devices");
   if (executor == Executor::tiled && grid.dims != 2) options.executor.origin.refuse("tiled is for 2D grids; use fused");
   return executor;
-}
-
-void check_nccl(const Options& options, const Devices& devices) {
-  std::set<std::string> gpus;
-  for (const auto& device : devices)
-    if (!device->info().is_gpu() || !gpus.insert(device->info().uuid).second)
-      options.transport.origin.refuse("nccl needs GPUs, each named once in run.devices; use copy or staged");
 }
 
 void list_chains(Plan& plan) {
@@ -58,9 +48,11 @@ void load_fused_kernels(Plan& plan, const Options& options) {
         const std::size_t own = device->info().shared_bytes;
         const bool fits = kernel.shared_bytes <= std::min(own, options.shared_bytes.value_or(own));
         if (!fits) why_not = "they need more shared memory than a block may have";
+        if (device->info().is_remote) continue;
         device->make_current();
         blocks = std::min(blocks, fits ? kernel.load() : 0);
       }
+      blocks = Ranks::holding(plan.devices).least(blocks);
       if (blocks > 0) entry.kernels.push_back({&kernel, blocks});
     };
     if (plan.executor == Executor::tiled) std::for_each(entry.chain->tiled.begin(), entry.chain->tiled.end(), load);
@@ -81,7 +73,19 @@ std::vector<Reach> ghosts_for(const Plan& plan, int fuse) {
   return ghosts;
 }
 
-/// The chain with the deepest passes stands for all.
+std::vector<double> weights_for(const Devices& devices, const Options& options, int parts) {
+  if (options.shares.empty()) return options.weights.value_or(std::vector<double>{});
+  const auto count = static_cast<int>(devices.size());
+  std::vector<int> held(count);
+  for (int part = 0; part < parts; ++part) ++held[device_of(part, parts, count)];
+  std::vector<double> weights(parts);
+  for (int part = 0; part < parts; ++part) {
+    const int device = device_of(part, parts, count);
+    weights[part] = options.shares.at(devices[device].get()) / held[device];
+  }
+  return weights;
+}
+
 Workload workload(const Plan& plan, const Options& options, int parts) {
   Workload work;
   work.precision = plan.problem.precision;
@@ -91,14 +95,13 @@ Workload workload(const Plan& plan, const Options& options, int parts) {
     work.arrays += plan.written[field] ? 2 : 1;
     if (!plan.written[field]) work.ghosts[field] = {};
   }
-  const auto shallower = [](const ChainPlan& a, const ChainPlan& b) { return a.most_repeats < b.most_repeats; };
-  const ChainPlan& deepest = *std::max_element(plan.chains.begin(), plan.chains.end(), shallower);
+  const ChainPlan& deepest = plan.deepest();
   const std::vector<Sweep> sweeps = plan_pass(*deepest.chain, deepest.depth(plan.fuse), deepest.kernels);
   work.arrays *= static_cast<int>(sweeps.size());
   if (const FusedKernel* kernel = sweeps.front().fused.kernel) work.tile = kernel->tile, work.warm_up = kernel->warm_up;
   work.devices = std::min(parts, static_cast<int>(plan.devices.size()));
   work.rates = plan.devices.front()->info().is_gpu() ? gpu_rates : cpu_rates;
-  work.weights = options.weights.value_or(std::vector<double>{});
+  work.weights = weights_for(keep_first(plan.devices, parts), options, parts);
   return work;
 }
 
@@ -131,7 +134,7 @@ bool try_to_split(Plan& plan, const Options& options, int parts, int fuse) {
 
 [[noreturn]] void refuse_split(const Plan& plan, const Options& options) {
   const Grid& grid = plan.problem.grid;
-  const int parts = options.parts.value_or(1);
+  const int parts = options.parts.value_or(Ranks::holding(plan.devices).count());
   const Origin& origin = options.split ? options.split.origin : options.parts.origin;
   const std::vector<Index> candidates = candidate_counts(grid, options, parts);
   if (candidates.empty())
@@ -156,15 +159,27 @@ void choose_split_and_depth(Plan& plan, const Options& options) {
 
   // A thread is worth its hand-overs only from this many cells.
   const std::int64_t least_cells = plan.devices.front()->info().is_gpu() ? 1 : 1 << 16;
+  const int ranks = Ranks::holding(plan.devices).count();
   const auto useful =
-      std::clamp<std::int64_t>(plan.problem.grid.cells.product() / least_cells, 1, std::ssize(plan.devices));
+      std::clamp<std::int64_t>(plan.problem.grid.cells.product() / least_cells, ranks, std::ssize(plan.devices));
   for (int parts = options.parts.value_or(useful); !try_to_split(plan, options, parts, possible); --parts)
-    if (options.parts || parts == 1) refuse_split(plan, options);
+    if (options.parts || parts == ranks) refuse_split(plan, options);
 
   if (plan.fuse < wanted)
     plan.notes.push_back(fmt::format("fuse is lowered from {} to {}: {}", wanted, plan.fuse,
                                      plan.fuse < possible ? "deeper ghosts would be wider than a part"
                                                           : "no run of stages repeats more often without a break"));
+}
+
+/// Overlap hides the time on a link. Within one memory there is none to hide, and the shell costs extra launches, which
+/// on a small grid take longer than the link.
+bool gains_from_overlap(const Plan& plan) {
+  const auto leaves_memory = [&](const Link& link) {
+    return link.transport != TransportKind::direct ||
+           plan.devices[link.from]->info().uuid != plan.devices[link.to]->info().uuid;
+  };
+  return plan.executor != Executor::kokkos && plan.executor != Executor::tiled &&
+         std::ranges::any_of(plan.links, leaves_memory);
 }
 
 }  // namespace
@@ -186,23 +201,24 @@ Plan make_plan(Problem problem, const Options& options, Devices devices) {
   Plan plan;
   plan.problem = std::move(problem);
   plan.devices = std::move(devices);
-  if (options.parts && *options.parts < std::ssize(plan.devices)) plan.devices.resize(*options.parts);
+  if (options.parts) plan.devices = keep_first(plan.devices, *options.parts);
   plan.executor = choose_executor(plan, options);
-  if (options.transport && *options.transport == TransportKind::nccl) check_nccl(options, plan.devices);
+  if (const auto obstacle = obstacle_to(options.transport.value_or(TransportKind::direct), plan.devices);
+      !obstacle.empty())
+    options.transport.origin.refuse(fmt::format("{}; use copy or staged", obstacle));
   list_chains(plan);
   if (plan.executor == Executor::fused || plan.executor == Executor::tiled) load_fused_kernels(plan, options);
   choose_split_and_depth(plan, options);
 
   const int parts = plan.split.parts();
-  if (parts < std::ssize(plan.devices)) plan.devices.resize(parts);
-  plan.links = group_into_links(plan_halo(plan.split, plan.ghosts, plan.problem.staggered()), parts,
-                                static_cast<int>(plan.devices.size()), options.transport);
+  plan.devices = keep_first(plan.devices, parts);
+  plan.links =
+      group_into_links(plan_halo(plan.split, plan.ghosts, plan.problem.staggered()), parts,
+                       static_cast<int>(plan.devices.size()), options.transport.value_or(TransportKind::direct));
+  plan.transport.named = options.transport;
+  plan.wants_graphs = options.graphs;
 
-  // Overlap hides the time on a link. Within one memory there is none to hide, and the shell costs extra.
-  const bool leaves_device =
-      std::any_of(plan.links.begin(), plan.links.end(), [](const Link& link) { return !link.is_direct(); });
-  plan.overlap =
-      !plan.links.empty() && options.overlap.value_or(leaves_device && plan.devices.front()->info().is_gpu());
+  plan.overlap = !plan.links.empty() && options.overlap.value_or(gains_from_overlap(plan));
   return plan;
 }
 

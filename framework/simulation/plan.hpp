@@ -1,7 +1,7 @@
 // All that is decided before anything is allocated.
 #pragma once
 
-#include "seam/exchange/exchange.hpp"
+#include "seam/exchange/choice.hpp"
 #include "seam/simulation/options.hpp"
 #include "seam/simulation/pass.hpp"
 #include "seam/simulation/problem.hpp"
@@ -28,9 +28,15 @@ struct Plan {
   std::vector<Reach> ghosts;  // by field
   std::vector<Link> links;
   bool overlap = false;
+  // The simulation settles these two, once it has tried the links.
+  Preference transport;
+  std::optional<bool> wants_graphs;
+  bool has_graphs = false;
   std::vector<std::string> notes;  // where it departs from what was asked, or from the fast path
 
   int device_of(int part) const { return seam::device_of(part, split.parts(), static_cast<int>(devices.size())); }
+  /// The chain with the deepest passes, which stands for all in estimates.
+  const ChainPlan& deepest() const { return *std::ranges::max_element(chains, {}, &ChainPlan::most_repeats); }
   std::vector<int> parts_on(int device) const;
   /// The widest of any field, along each axis.
   Index ghost_width() const;
@@ -39,6 +45,7 @@ struct Plan {
   std::size_t array_bytes(int part) const { return layout(part).box.volume() * size_of(problem.precision); }
 };
 
+/// All ranks that hold the devices call it together.
 Plan make_plan(Problem problem, const Options& options, Devices devices);
 
 }  // namespace seam

@@ -2,14 +2,30 @@
 
 #include <chrono>
 
+#include "seam/simulation/graphs.hpp"
 #include "seam/simulation/worker.hpp"
 
 namespace seam {
+namespace {
+
+const std::vector<Link>& probed_links(Plan& plan, Fabric& fabric) {
+  for (std::string& note : choose_transports(plan.links, fabric, plan.transport)) plan.notes.push_back(std::move(note));
+  return plan.links;
+}
+
+}  // namespace
 
 Simulation::Simulation(Plan plan)
-    : plan_(std::move(plan)), exchange_(plan_.links, plan_.devices, plan_.problem.precision, crew_) {
-  for (int device = 0; device < std::ssize(plan_.devices); ++device)
-    workers_.push_back(std::make_unique<Worker>(plan_, device, exchange_, crew_));
+    : plan_(std::move(plan)),
+      fabric_(plan_.devices),
+      exchange_(probed_links(plan_, fabric_), plan_.problem.precision, fabric_) {
+  for (int link = 0; link < std::ssize(plan_.links); ++link)
+    if (exchange_.is_refused(link))
+      throw std::runtime_error("a link that passed its test was then refused; try --transport staged or mpi");
+  std::map<int, Queue*> queues;
+  for (const int device : fabric_.local())
+    queues[device] = &(workers_[device] = std::make_unique<Worker>(plan_, device, exchange_, fabric_))->queue();
+  plan_.has_graphs = decide_on_graphs(plan_, fabric_, queues);
   on_each_device([](Worker& worker, int /*device*/) { worker.start(); });
   exchange_.forget_traffic();
 }
@@ -18,43 +34,61 @@ Simulation::~Simulation() = default;
 
 void Simulation::advance(std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
   on_each_device([&](Worker& worker, int device) {
-    const double seconds = worker.advance(step_, steps, device == 0 ? progress : nullptr);
-    if (device == 0) wall_seconds_ += seconds;
+    const bool is_first = device == fabric_.local().front();
+    const double seconds = worker.advance(step_, steps, is_first ? progress : nullptr);
+    if (is_first) wall_seconds_ += seconds;
   });
   step_ += steps;
 }
 
 Digest Simulation::digest() {
-  std::vector<Digest> shares(workers_.size());
+  std::vector<Digest> shares(plan_.devices.size());
   on_each_device([&](Worker& worker, int device) { shares[device] = worker.digest(step_); });
   Digest total;
   for (const Digest& share : shares) total += share;
-  return total;
+  return ranks().sum(std::vector{total}).front();
+}
+
+HostField Simulation::room_for(int field) const {
+  const FieldSetting& setting = plan_.problem.fields.at(field);
+  const Box points = plan_.problem.grid.points(setting.staggered);
+  std::vector<HostField::Piece> pieces{{0, points}};
+  if (ranks().are_several()) {
+    pieces.resize(plan_.split.parts());
+    for (int part = 0; part < plan_.split.parts(); ++part)
+      pieces[part] = {plan_.devices[plan_.device_of(part)]->info().rank, plan_.split.box(part, setting.staggered)};
+  }
+  return {setting.name, setting.staggered, points, plan_.problem.precision, std::move(pieces), ranks()};
 }
 
 void Simulation::read(HostField& target) {
   const int field = plan_.problem.field_named(target.name);
-  if (field < 0) throw std::invalid_argument("there is no field named " + target.name);
-  on_each_device([&](Worker& worker, int /*device*/) { worker.download(field, step_, target.array); });
+  on_each_device([&](Worker& worker, int /*device*/) {
+    for (const HostArray& piece : target.own) worker.download(field, step_, piece.array);
+  });
 }
 
 void Simulation::stall_for_output(const std::function<void()>& stall) {
   const auto begin = std::chrono::steady_clock::now();
   stall();
+  ranks().meet();
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   wall_seconds_ += seconds;
-  for (const auto& worker : workers_)
+  for (const auto& [device, worker] : workers_)
     for (Ledger& ledger : worker->ledgers()) ledger[Cause::output] += seconds;
 }
 
 std::vector<Ledger> Simulation::ledgers() const {
-  std::vector<Ledger> all;
-  for (const auto& worker : workers_) all.insert(all.end(), worker->ledgers().begin(), worker->ledgers().end());
-  return all;
+  std::vector<Ledger> all(plan_.split.parts());
+  for (const auto& [device, worker] : workers_)
+    std::ranges::copy(worker->ledgers(), all.begin() + plan_.parts_on(device).front());
+  return ranks().sum(all);
 }
 
+std::int64_t Simulation::steps_in_graphs() const { return workers_.begin()->second->steps_in_graphs(); }
+
 void Simulation::on_each_device(const std::function<void(Worker&, int)>& task) {
-  crew_.run(static_cast<int>(workers_.size()), [&](int device) { task(*workers_[device], device); });
+  fabric_.on_each_device([&](int device) { task(*workers_.at(device), device); });
 }
 
 }  // namespace seam

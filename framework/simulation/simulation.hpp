@@ -1,6 +1,8 @@
-// A running simulation: a worker for each device, and the exchange between them.
+// A running simulation: a worker for each device, and the exchange between them. If its devices belong
+// to several ranks, all make the same calls.
 #pragma once
 
+#include "seam/exchange/exchange.hpp"
 #include "seam/io/snapshot.hpp"
 #include "seam/simulation/plan.hpp"
 
@@ -10,11 +12,12 @@ class Worker;
 
 class Simulation : Immovable {
  public:
-  /// Allocates, and evaluates the initial state.
+  /// Tries the links, allocates, and evaluates the initial state.
   explicit Simulation(Plan plan);
   ~Simulation() override;
 
   const Plan& plan() const { return plan_; }
+  const Ranks& ranks() const { return fabric_.ranks(); }
   std::int64_t step() const { return step_; }
   double time() const { return static_cast<double>(step_) * plan_.problem.dt; }
 
@@ -23,7 +26,8 @@ class Simulation : Immovable {
 
   /// Of all fields.
   Digest digest();
-  /// Copies the field that `target` names.
+  /// Host memory for this rank's share of a field, which `read` fills.
+  HostField room_for(int field) const;
   void read(HostField& target);
 
   /// Runs `stall` and books its time, during which no device works, as output.
@@ -32,15 +36,17 @@ class Simulation : Immovable {
   double wall_seconds() const { return wall_seconds_; }
   /// By part.
   std::vector<Ledger> ledgers() const;
+  std::int64_t steps_in_graphs() const;
+  /// By link.
   std::vector<Traffic> traffic() const { return exchange_.traffic(); }
 
  private:
   void on_each_device(const std::function<void(Worker&, int device)>& task);
 
   Plan plan_;
-  Crew crew_;
+  Fabric fabric_;
   Exchange exchange_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::map<int, std::unique_ptr<Worker>> workers_;  // by local device
   std::int64_t step_ = 0;
   double wall_seconds_ = 0;
 };

@@ -5,20 +5,24 @@
 #include <chrono>
 #include <cstring>
 
+#include "seam/device/host.hpp"
+#include "seam/simulation/graphs.hpp"
+
 namespace seam {
 
-Worker::Worker(const Plan& plan, int device, Exchange& exchange, Crew& crew)
+Worker::Worker(const Plan& plan, int device, Exchange& exchange, Fabric& fabric)
     : plan_(plan),
       number_(device),
       device_(*plan.devices[device]),
       kernels_(device_.kernels()),
       exchange_(exchange),
-      crew_(crew),
+      fabric_(fabric),
       queue_(add_queue(Priority::high)),
       timeline_(device_, static_cast<int>(plan.parts_on(device).size())),
       conveyor_(plan, device, queue_),
       digest_(device_.allocate(sizeof(Digest))),
-      fetched_(device_.allocate_host(sizeof(Digest))) {
+      fetched_(device_.allocate_host(sizeof(Digest))),
+      lateness_(device_.allocate(sizeof(Lateness))) {
   const std::vector<int> parts = plan.parts_on(device);
   for (const int part : parts) {
     // A fused block takes a whole multiprocessor, so only a higher priority gets the shell ahead of the interior.
@@ -50,7 +54,7 @@ void Worker::start() {
     lane.part.walls().prepare(queue_, 0, 1);
   }
   queue_.synchronize();
-  crew_.meet();  // none waits on a link for a worker whose start is about to be refused
+  fabric_.meet(number_);  // none waits on a link for a worker whose start is about to be refused
 
   timeline_.start(queue_);
   exchange(std::vector<bool>(problem.fields.size(), true));
@@ -60,18 +64,54 @@ void Worker::start() {
 }
 
 double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
-  crew_.meet();
+  const OnCpus near(device_.info().near_cpus);
+  fabric_.meet(number_);
   const auto begin = std::chrono::steady_clock::now();
   timeline_.start(queue_);
-  run(plan_.problem.step, steps, {first_step, 1}, progress);
+  const std::int64_t done = plan_.has_graphs ? run_graphs(first_step, steps, progress) : 0;
+  run(plan_.problem.step, steps - done, {first_step + done, 1}, progress);
   for (const auto& queue : queues_) queue->synchronize();
 
-  const Timeline::Mark done = timeline_.mark(queue_);
-  crew_.meet();
-  if (plan_.devices.size() > 1) timeline_.lap(queue_, done, Cause::imbalance);
+  const Timeline::Mark finished = timeline_.mark(queue_);
+  fabric_.meet(number_);
+  if (plan_.devices.size() > 1) timeline_.lap(queue_, finished, Cause::imbalance);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   timeline_.stop(queue_);
+  graph_ = nullptr;
   return elapsed.count();
+}
+
+std::int64_t Worker::run_graphs(std::int64_t first_step, std::int64_t steps,
+                                const std::function<void(std::int64_t)>& progress) {
+  constexpr int graphs_per_sample = 16;
+  const Sequence& body = plan_.problem.step;
+  const std::int64_t stride = repeatable_chain(body) != nullptr ? plan_.fuse : 1;
+  const std::int64_t sample = 2 * stride;  // steps that run outside the graph, for the ledger to go by
+  const std::int64_t length = graph_length(plan_) * stride;
+  if (steps < sample + 2 * length) return 0;
+
+  run(body, sample, {first_step, 1});
+  join_interiors();
+  auto* later = reinterpret_cast<Lateness*>(lateness_.get());
+  const auto issue = [&] { run(body, length, {first_step + sample, 1, &later->steps}), join_interiors(); };
+  timeline_.set_recording(true);
+  const Exchange::Recording recording =
+      exchange_.record(number_, [&] { graph_ = queue_.capture(issue, &later->rounds); });
+  timeline_.set_recording(false);
+
+  std::int64_t done = sample;
+  for (std::int64_t graphs = 1; steps - done >= length; ++graphs) {
+    queue_.post({&later->rounds}, exchange_.replay(number_, queue_, recording));
+    queue_.post({&later->steps}, done - sample);
+    timeline_.replay(queue_, graph_);
+    done += length, steps_in_graphs_ += length;
+    if (progress) progress(first_step + done);
+    if (graphs % graphs_per_sample != 1 || steps - done < sample + length) continue;
+    run(body, sample, {first_step + done, 1});
+    join_interiors();
+    done += sample;
+  }
+  return done;
 }
 
 void Worker::run(const Sequence& body, std::int64_t times, Moment moment,
@@ -83,9 +123,9 @@ void Worker::run(const Sequence& body, std::int64_t times, Moment moment,
       if (action.chain)
         run_pass(*action.chain, repeats, moment);
       else if (action.condition)
-        run_until(action, {moment.step, 0});
+        run_until(action, moment.held());
       else
-        run(action.body, action.count, {moment.step, 0});
+        run(action.body, action.count, moment.held());
     }
     done += repeats;
     moment.step = moment.step_of(repeats);
@@ -103,7 +143,7 @@ void Worker::run_until(const Action& loop, Moment moment) {
     run(loop.body, 1, moment);
     join_interiors();
     const Timeline::Mark computed = timeline_.mark(queue_);
-    maximum = from_key(crew_.meet(fetch<MaximumKey>(maxima_.at(name))));
+    maximum = from_key(fabric_.meet(number_, fetch<MaximumKey>(maxima_.at(name))));
     timeline_.lap(queue_, computed, Cause::reduce);
   }
 }
@@ -182,11 +222,12 @@ Digest Worker::digest(std::int64_t step) {
   return fetch<Digest>(digest_);
 }
 
-void Worker::download(int field, std::int64_t step, const Array& whole) {
+void Worker::download(int field, std::int64_t step, const Array& target) {
   for (Lane& lane : lanes_) {
+    const Box box = plan_.split.box(lane.part.index(), plan_.problem.fields[field].staggered) & target.layout.box;
+    if (box.empty()) continue;
     lane.part.pin_walls(queue_, field, step);
-    conveyor_.download(lane.part.array(field),
-                       plan_.split.box(lane.part.index(), plan_.problem.fields[field].staggered), whole);
+    conveyor_.download(lane.part.array(field), box, target);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <deque>
 #include <map>
 
+#include "seam/exchange/exchange.hpp"
 #include "seam/simulation/conveyor.hpp"
 #include "seam/simulation/part.hpp"
 
@@ -17,7 +18,7 @@ namespace seam {
 
 class Worker : Immovable {
  public:
-  Worker(const Plan& plan, int device, Exchange& exchange, Crew& crew);
+  Worker(const Plan& plan, int device, Exchange& exchange, Fabric& fabric);
   ~Worker() override;
 
   /// Evaluates the initial state, and exchanges all ghosts. All workers call these two together.
@@ -26,10 +27,13 @@ class Worker : Immovable {
   double advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
 
   Digest digest(std::int64_t step);
-  void download(int field, std::int64_t step, const Array& whole);
+  /// Fills what its parts own of `target`.
+  void download(int field, std::int64_t step, const Array& target);
 
   /// For each of its parts.
   std::vector<Ledger>& ledgers() { return timeline_.ledgers(); }
+  std::int64_t steps_in_graphs() const { return steps_in_graphs_; }
+  Queue& queue() { return queue_; }
 
  private:
   struct Lane {
@@ -43,8 +47,16 @@ class Worker : Immovable {
     std::vector<bool> written;
   };
 
+  /// How much later than it was recorded a graph runs. It lives on the device.
+  struct Lateness {
+    Flag rounds, steps;
+  };
+
   void run(const Sequence& body, std::int64_t times, Moment moment,
            const std::function<void(std::int64_t)>& progress = {});
+  /// Runs as many of the steps as suit graphs, and returns how many those were.
+  std::int64_t run_graphs(std::int64_t first_step, std::int64_t steps,
+                          const std::function<void(std::int64_t)>& progress);
   void run_until(const Action& loop, Moment moment);
   void run_pass(const Chain& chain, int repeats, Moment moment);
   /// Returns the point from which what the part sends is ready.
@@ -64,7 +76,7 @@ class Worker : Immovable {
   Device& device_;
   const ArrayKernels& kernels_;
   Exchange& exchange_;
-  Crew& crew_;
+  Fabric& fabric_;
   std::vector<std::unique_ptr<Queue>> queues_;
   Queue& queue_;
   Timeline timeline_;
@@ -72,7 +84,9 @@ class Worker : Immovable {
   std::deque<Lane> lanes_;
   std::map<std::pair<const Chain*, int>, Pass> passes_;
   std::map<std::string_view, Buffer> maxima_;
-  Buffer digest_, fetched_;
+  Buffer digest_, fetched_, lateness_;
+  Work graph_;  // kept until its runs have ended
+  std::int64_t steps_in_graphs_ = 0;
 };
 
 }  // namespace seam

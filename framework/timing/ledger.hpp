@@ -18,6 +18,15 @@ struct Ledger {
 
   double& operator[](Cause cause) { return seconds[static_cast<std::size_t>(cause)]; }
   double operator[](Cause cause) const { return seconds[static_cast<std::size_t>(cause)]; }
+
+  Ledger& operator+=(const Ledger& other) {
+    for (std::size_t cause = 0; cause < seconds.size(); ++cause) seconds[cause] += other.seconds[cause];
+    return *this;
+  }
+  friend Ledger operator*(Ledger ledger, double factor) {
+    for (double& entry : ledger.seconds) entry *= factor;
+    return ledger;
+  }
 };
 
 /// A stretch of one device's clock. `compute` is one part's; the other causes hold for all parts of the device.

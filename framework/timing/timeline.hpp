@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,13 @@ class Timeline {
   /// Stops the clock and books all that is left. The device is idle.
   void stop(Queue& queue);
 
+  /// While a graph is recorded, marks serve only to be waited for, and nothing is booked.
+  void set_recording(bool is_recording) { is_recording_ = is_recording; }
+  bool is_recording() const { return is_recording_; }
+  /// Runs a graph as a batch of its own. Events within it would slow it, so its time is shared out as that of the
+  /// latest batches outside a graph was. All of the device's earlier work precedes it, and all later work follows it.
+  void replay(Queue& queue, const Work& graph);
+
   std::vector<Ledger>& ledgers() { return ledgers_; }
 
  private:
@@ -42,9 +50,16 @@ class Timeline {
     std::vector<std::unique_ptr<Event>> events;
     std::vector<Lap> laps;
     Mark horizon = nullptr;
+    Mark graph_begin = nullptr;  // if it is a graph
+  };
+  /// What was booked between two graphs.
+  struct Sample {
+    std::vector<Ledger> ledgers;
+    std::map<double*, double> totals;
   };
 
   void book_oldest();
+  void share_out(double graph_seconds);
 
   Device& device_;
   std::vector<Ledger> ledgers_;
@@ -53,6 +68,8 @@ class Timeline {
   std::deque<Batch> pending_;
   Batch booked_;               // times count from its horizon, since CUDA gives them in single precision
   std::vector<Span> unended_;  // spans that go on past that horizon
+  Sample sample_;
+  bool is_recording_ = false;
 };
 
 }  // namespace seam

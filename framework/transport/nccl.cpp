@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "seam/device/watchdog.hpp"
 #include "seam/transport/transport.hpp"
 
 namespace seam {
@@ -12,20 +13,32 @@ namespace {
 void check(ncclResult_t status, const char* doing) {
   if (status != ncclSuccess)
     throw std::runtime_error(std::string("NCCL failed while ") + doing + ": " + ncclGetErrorString(status) +
-                             "; try --transport copy");
+                             "; NCCL_DEBUG=WARN shows why, and --transport mpi or staged avoids it");
 }
 
 /// NCCL has no tags and matches by order. With one parcel for each pair of devices, there is no order to get wrong.
 class Nccl final : public Transport {
  public:
   explicit Nccl(const Devices& devices) : ranks_(devices.size()) {
-    std::vector<int> ordinals;
-    for (const auto& device : devices) ordinals.push_back(device->info().cuda_ordinal);
-    check(ncclCommInitAll(ranks_.data(), static_cast<int>(ranks_.size()), ordinals.data()), "starting");
+    const Patrol limit = deadline("NCCL did not start in time; try another --transport, or set NCCL_SOCKET_IFNAME");
+    const Ranks processes = Ranks::holding(devices);
+    std::vector<ncclUniqueId> id(processes.is_first() ? 1 : 0);
+    if (processes.is_first()) check(ncclGetUniqueId(id.data()), "starting");
+    id = processes.gather(id);
+    const auto count = static_cast<int>(devices.size());
+    check(ncclGroupStart(), "starting");
+    for (int i = 0; i < count; ++i) {
+      if (devices[i]->info().is_remote) continue;
+      devices[i]->make_current();
+      check(ncclCommInitRank(&ranks_[i], count, id.front(), i), "starting");
+    }
+    check(ncclGroupEnd(), "starting");
   }
 
+  /// After a failure, ending in order would wait for ranks that will not come.
   ~Nccl() override {
-    for (ncclComm_t rank : ranks_) ncclCommDestroy(rank);
+    for (ncclComm_t rank : ranks_)
+      if (rank != nullptr) std::uncaught_exceptions() > 0 ? ncclCommAbort(rank) : ncclCommDestroy(rank);
   }
 
   void dispatch(Queue& /*queue*/, const Parcel& /*parcel*/) override {}
@@ -42,8 +55,6 @@ class Nccl final : public Transport {
       check(ncclGroupEnd(), "exchanging ghosts");
     });
   }
-
-  bool is_collective() const override { return true; }
 
  private:
   std::vector<ncclComm_t> ranks_;

@@ -11,32 +11,42 @@
 
 namespace seam {
 
-enum class TransportKind { copy, nccl, staged };
-constexpr std::array<std::string_view, 3> transport_names{"copy", "nccl", "staged"};
+enum class TransportKind { direct, copy, nccl, staged, mpi };
+constexpr std::array<std::string_view, 5> transport_names{"direct", "copy", "nccl", "staged", "mpi"};
 
-/// With no transport, a kernel stores ghosts straight into the neighbouring part.
-constexpr std::string_view name_of(std::optional<TransportKind> kind) {
-  return kind ? transport_names[static_cast<std::size_t>(*kind)] : "direct";
+constexpr std::string_view name_of(TransportKind kind) { return transport_names[static_cast<std::size_t>(kind)]; }
+
+/// The sender writes to the receiver's memory.
+constexpr bool needs_peer_access(TransportKind kind) {
+  return kind == TransportKind::direct || kind == TransportKind::copy;
 }
+/// A library pairs each send with a receive, so it needs no memory in common and reaches other machines.
+constexpr bool is_matched(TransportKind kind) { return kind == TransportKind::nccl || kind == TransportKind::mpi; }
+constexpr bool passes_host(TransportKind kind) { return kind == TransportKind::staged || kind == TransportKind::mpi; }
+
+/// Why these devices cannot use a transport in this build; empty if they can.
+std::string_view obstacle_to(TransportKind kind, const Devices& devices);
 
 /// All that one device sends to one other in one round.
 struct Parcel {
   int from = 0, to = 0;  // devices
-  const std::byte* outbox = nullptr;
-  std::byte* relay = nullptr;  // host memory, for a transport that needs it
+  int link = 0;          // tells it from the other parcels of the round
+  std::byte* outbox = nullptr;
+  std::byte* leaving = nullptr;  // host memory, for a transport that passes the host
+  std::byte* arriving = nullptr;
   std::byte* inbox = nullptr;
   std::size_t bytes = 0;
 };
 
-/// An exchange has two halves. `deliver` runs on a device after `dispatch` has run on all that send to it.
+/// An exchange has two halves: the sender dispatches and the receiver delivers. Unless the transport is matched,
+/// `deliver` runs on a device after `dispatch` has run on all that send to it.
 class Transport : public Immovable {
  public:
   virtual void dispatch(Queue& queue, const Parcel& parcel) = 0;
   virtual void deliver(int device, Queue& queue, std::vector<Parcel> outgoing, std::vector<Parcel> incoming) = 0;
-  /// Whether `deliver` blocks its queue until the other devices have called it too.
-  virtual bool is_collective() const { return false; }
 };
 
+/// All ranks that hold the devices call it together. `direct` needs none.
 std::unique_ptr<Transport> make_transport(TransportKind kind, const Devices& devices);
 
 /// Defined by nccl.cpp, or by no_nccl.cpp in a build without it.

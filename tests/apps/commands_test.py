@@ -1,6 +1,5 @@
 """What `seam run` and `seam plan` print, write and refuse."""
 
-import os
 import pathlib
 import resource
 import signal
@@ -40,7 +39,8 @@ class Run(ProgramTest):
         self.assertEqual(len({self.result("run", "--overwrite", *cut)["checksum"] for cut in cuts}), 1)
 
     def test_says_why_it_is_on_the_cpu(self):
-        printed = self.seam("run", self.input, env={**os.environ, "CUDA_VISIBLE_DEVICES": ""}).stdout
+        self.env["CUDA_VISIBLE_DEVICES"] = ""
+        printed = self.seam("run", self.input).stdout
         for words in ("not a GPU: ", "billion cell updates a second", "compute      halo      link"):
             self.assertIn(words, printed)
 
@@ -97,8 +97,9 @@ class Refusals(ProgramTest):
         self.input.unlink()
         self.assertIn("No such file", self.refusal())
 
-    def test_several_ranks(self):
-        self.assertIn("no MPI", self.refusal(env={**os.environ, "OMPI_COMM_WORLD_SIZE": "2"}))
+    def test_ranks_that_cannot_find_each_other(self):
+        self.env["PMI_SIZE"] = "2"
+        self.assertRegex(self.refusal(), "launched with 2 ranks, but (this build has no MPI|MPI sees only this one)")
 
 
 class Plan(ProgramTest):

@@ -1,4 +1,4 @@
-"""Runs the program that SEAM names, as a user does, in a fresh folder."""
+"""Runs the program as a user does, in a fresh folder."""
 
 import json
 import os
@@ -25,23 +25,34 @@ all = { value = 0 }
 
 
 class ProgramTest(unittest.TestCase):
+    program = "SEAM"  # the variable that names it
+
     def setUp(self):
+        self.env = dict(os.environ)
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
         self.input = self.folder / "case.toml"
         self.input.write_text(HEAT)
 
+    def command(self, arguments):
+        return [os.environ[self.program], *map(str, arguments)]
+
     def seam(self, *arguments, status=0, **options):
+        command = self.command(arguments)
         done = subprocess.run(
-            [os.environ["SEAM"], *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, **options
+            command, cwd=self.folder, env=self.env, capture_output=True, text=True, timeout=200, **options
         )
         self.assertEqual(done.returncode, status, done.stderr)
+        self.printed = done.stdout
         return done
 
-    def result(self, command, *flags):
-        self.seam(command, self.input, "--json", "result.json", *flags)
+    def json_of(self, *arguments):
+        self.seam(*arguments, "--json", "result.json")
         return json.loads((self.folder / "result.json").read_text())
+
+    def result(self, command, *flags):
+        return self.json_of(command, self.input, *flags)
 
     def refusal(self, *flags, **options):
         return self.seam("run", self.input, *flags, status=2, **options).stderr

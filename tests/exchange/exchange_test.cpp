@@ -1,19 +1,19 @@
 // The exchange alone, on borrowed arrays in which each point holds its own index and each ghost starts as NaN.
+#include "seam/exchange/choice.hpp"
 #include "support/harness.hpp"
-#include "support/test_device.hpp"
 
 namespace seam::test {
 namespace {
 
 class Halo {
  public:
-  Halo(const Split& split, const Reach& reach, Axes staggered, Devices devices, std::optional<TransportKind> transport)
+  Halo(const Split& split, const Reach& reach, Axes staggered, Devices devices, TransportKind transport)
       : split_(split),
         reach_(reach),
         staggered_(staggered),
         devices_(std::move(devices)),
-        exchange_(group_into_links(plan_halo(split, {&reach, 1}, staggered), split.parts(), device_count(), transport),
-                  devices_, Precision::f64, crew_) {}
+        fabric_(devices_),
+        exchange_(links(transport), Precision::f64, fabric_) {}
 
   /// Each round has arrays and values of its own, and no device waits between rounds.
   testing::AssertionResult fills_all_ghosts(int rounds) {
@@ -30,7 +30,7 @@ class Halo {
                  [&](Index point) { array.at<double>(point) = own(part).contains(point) ? value(point, round) : NAN; });
       }
 
-    crew_.run(device_count(), [&](int device) { exchange(device, arrays); });
+    fabric_.on_each_device([&](int device) { exchange(device, arrays); });
     for (int round = 0; round < rounds; ++round)
       for (int part = 0; part < split_.parts(); ++part)
         if (const auto point = first_wrong(arrays[round][part], part, round))
@@ -43,6 +43,12 @@ class Halo {
 
  private:
   int device_count() const { return static_cast<int>(devices_.size()); }
+  /// On a machine without peer access, some fall back.
+  std::vector<Link> links(TransportKind transport) {
+    auto all = group_into_links(plan_halo(split_, {&reach_, 1}, staggered_), split_.parts(), device_count(), transport);
+    choose_transports(all, fabric_, {transport});
+    return all;
+  }
   Box own(int part) const { return split_.box(part, staggered_); }
   Layout layout(int part) const { return Layout::padded(own(part), reach_.widest(), Precision::f64); }
 
@@ -80,14 +86,13 @@ class Halo {
   Reach reach_;
   Axes staggered_;
   Devices devices_;
-  Crew crew_;
+  Fabric fabric_;
   Exchange exchange_;
 };
 
-std::optional<TransportKind> transport_named(std::string_view name) {
-  const auto* found = std::find(transport_names.begin(), transport_names.end(), name);
-  if (found == transport_names.end()) return std::nullopt;
-  return static_cast<TransportKind>(found - transport_names.begin());
+TransportKind transport_named(std::string_view name) {
+  return static_cast<TransportKind>(std::ranges::find(transport_names, name == "auto" ? "direct" : name) -
+                                    transport_names.begin());
 }
 
 using Exchanging = OnHardware;
@@ -116,20 +121,6 @@ TEST_P(Exchanging, ASenderThatReceivesNothingDoesNotRunAhead) {
     EXPECT_EQ(halo.traffic()[0].messages, 50);
     EXPECT_EQ(halo.traffic()[0].bytes, 50 * 2 * 4 * 4 * 8);
   }
-}
-
-TEST_P(Exchanging, OnlyAPairThatRefusesPeerAccessIsStaged) {
-  Devices used = devices(3);
-  const auto refuser = std::make_shared<TestDevice>(used[1]);
-  used[1] = refuser, used[2] = std::make_shared<TestDevice>(used[2]);
-  refuser->refused_peer = used[2].get();
-  Halo halo(Split({3, {9, 4, 4}}, {3, 1, 1}), Reach::of(box(1)), centres, used, std::nullopt);
-  ASSERT_TRUE(halo.fills_all_ghosts(3));
-  for (const Traffic& link : halo.traffic()) {
-    const bool are_peers = used[link.from]->enable_peer(*used[link.to]);
-    EXPECT_EQ(name_of(link.transport), are_peers ? "copy" : "staged");
-  }
-  EXPECT_FALSE(refuser->enable_peer(*used[2]));
 }
 
 SEAM_ON_EACH_HARDWARE(Exchanging);

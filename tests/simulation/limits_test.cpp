@@ -62,13 +62,14 @@ TEST_F(Huge, APartOfOverTwoBillionCellsIsRightAtItsEndAlsoInItsFile) {
     return heat_on({size.x, size.y, size.z}) +
            Settings{"precision=f32", fmt::format("initial.temperature=y + z - {}", size.y + size.z)};
   };
-  const HostField expected = read_field(*simulate(problem(few)), "temperature");
+  const WholeField expected = read_field(*simulate(problem(few)), "temperature");
   for (const std::string executor : {"plain", "fused"}) {
     const auto run = simulate(problem(cells) + Settings{"run.executor=" + executor}, gpus(1));
     Snapshot snapshot{run->plan().problem.grid, "", {}};
-    const HostField& field = snapshot.fields.emplace_back(read_field(*run, "temperature"));
+    run->read(snapshot.fields.emplace_back(run->room_for(0)));
+    const Array& field = snapshot.fields[0].own[0].array;
     for_each(Box{{-8, -8, -8}, {}},
-             [&](Index back) { ASSERT_EQ(field.at(cells + back), expected.at(few + back)) << back; });
+             [&](Index back) { ASSERT_EQ(value_at(field, cells + back), expected.at(few + back)) << back; });
     if (executor == "plain") continue;
 
     const std::filesystem::path file = testing::TempDir() + "seam_huge.h5";

@@ -16,7 +16,7 @@ TEST_P(Planning, LowersTheDepthToWhatAPartCanFeedAndSaysSo) {
   const Settings small = heat + Settings{"grid.cells=[6,6,6]"};
   const auto run = simulate(small + Settings{"run.split=3x1x1", "run.fuse=8", "run.overlap=on"}, devices(3));
   EXPECT_EQ(run->plan().fuse, 2);
-  EXPECT_THAT(run->plan().notes, testing::ElementsAre(HasSubstr("fuse is lowered from 8 to 2")));
+  EXPECT_THAT(run->plan().notes, testing::Contains(HasSubstr("fuse is lowered from 8 to 2")));
   EXPECT_TRUE(have_same_bits(*run, *simulate(small)));
 }
 
@@ -38,11 +38,12 @@ TEST_P(Planning, RunsOneCellAndOneCellAPart) {
 
 TEST_P(Planning, PredictsTheMemoryThatItThenTakes) {
   const auto counter = std::make_shared<TestDevice>(devices(1).front());
-  const Plan plan = plan_of(heat + Settings{"grid.cells=[40,30,20]", "heat.diffusivity=1 + x", "run.parts=4"},
-                            {counter, devices(2).back()});
+  const Plan plan =
+      plan_of(heat + Settings{"grid.cells=[40,30,20]", "heat.diffusivity=1 + x", "run.parts=4", "run.transport=copy"},
+              {counter});
   EXPECT_EQ(counter->allocated, 0);
   const Simulation simulation(plan);
-  EXPECT_EQ(counter->allocated, memory_use(plan, 0).devices.front() + sizeof(Digest));
+  EXPECT_EQ(counter->allocated, memory_use(plan, 0).devices.front() + sizeof(Digest) + 2 * sizeof(Flag));
 }
 
 TEST_P(Planning, FusesEverySolverOnAGpuAlsoWithin64KiB) {

@@ -50,11 +50,13 @@ Shape random_shape(Random& random, const Model& model) {
 
 Settings random_problem(Random& random, const Model& model, const Shape& shape) {
   const std::string& precision = model.precisions[shape.dims - 2];
-  Settings settings{
-      "solver=" + model.solver, "precision=" + (precision.empty() ? random.word({"f32", "f64"}) : precision),
-      fmt::format("grid.cells=[{}]", fmt::join(shape.cells, ",")),
-      fmt::format("grid.size=[{}]", shape.dims == 2 ? "1,0.8" : "1,0.8,1.3"),
-      fmt::format("time.steps={}", random.between(1, model.solver == "relax" ? 2 : 60 - 16 * shape.dims))};
+  const bool reaches_graphs = shape.dims == 2 && random.one_in(4);
+  const int most_steps = model.solver == "relax" ? 2 : reaches_graphs ? 250 : 60 - 16 * shape.dims;
+  Settings settings{"solver=" + model.solver,
+                    "precision=" + (precision.empty() ? random.word({"f32", "f64"}) : precision),
+                    fmt::format("grid.cells=[{}]", fmt::join(shape.cells, ",")),
+                    fmt::format("grid.size=[{}]", shape.dims == 2 ? "1,0.8" : "1,0.8,1.3"),
+                    fmt::format("time.steps={}", random.between(1, most_steps))};
   for (const std::string& field : model.fields)
     settings.push_back(fmt::format("initial.{}=sin({}*x + 31*y*y - 17*z*x) + y", field, random.between(5, 90)));
 
@@ -73,7 +75,7 @@ Settings random_problem(Random& random, const Model& model, const Shape& shape) 
 Settings random_cut(Random& random, const Shape& shape, bool on_gpu) {
   Settings settings{fmt::format("run.split=[{}]", fmt::join(shape.counts, ",")),
                     "run.fuse=" + random.word({"auto", "auto", "auto", "1", "2", "3", "5", "13"}),
-                    "run.overlap=" + random.word({"on", "off"})};
+                    "run.overlap=" + random.word({"on", "off"}), "run.graphs=on"};
   if (shape.is_weighted) {
     std::vector<int> weights(std::accumulate(shape.counts.begin(), shape.counts.end(), 1, std::multiplies{}));
     for (int& weight : weights) weight = random.between(2, 3);

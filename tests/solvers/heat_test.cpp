@@ -23,7 +23,7 @@ double error_at(const Known& known, int cells) {
   const auto run =
       simulate(grid + Settings{"solver=heat", "time.end=0.004", "heat.diffusivity=1", start} + known.settings);
   const Grid& used = run->plan().problem.grid;
-  const HostField exact("exact", centres, used, Precision::f64);
+  const WholeField exact{{used.points(), Precision::f64}};
   Formula(known.solution, "xyzt", {}).fill(std::array{Formula::Target{exact.array, {used, centres, run->time()}}});
   return largest_error(read_field(*run, "temperature"), [&](Index point) { return exact.at(point); });
 }
@@ -82,7 +82,7 @@ double mean_temperature(const Settings& settings) {
   const auto run = simulate(Settings{"solver=heat", "grid.cells=[20,10]", "boundary.all={gradient=0}",
                                      "initial.temperature=x < 0.5 ? 3 : 1"} +
                             settings);
-  const HostField field = read_field(*run, "temperature");
+  const WholeField field = read_field(*run, "temperature");
   double sum = 0;
   for_each(field.array.layout.box, [&](Index point) { sum += field.at(point); });
   return sum / 200;

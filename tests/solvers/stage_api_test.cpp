@@ -27,7 +27,7 @@ TEST_P(StageApi, YeeRingsInAConductingCavity) {
                         "initial.ez=sin(pi*x/12) * sin(pi*y/5)", "boundary.all=even", "boundary.ex={y='odd', z='odd'}",
                         "boundary.ey={x='odd', z='odd'}", "boundary.ez={x='odd', y='odd'}"});
   const double w = 2 * std::asin(0.5 * std::hypot(std::sin(pi / 24), std::sin(pi / 10)));
-  const HostField ez = read_field(*yee, "ez");
+  const WholeField ez = read_field(*yee, "ez");
   EXPECT_EQ(ez.array.layout.box.size(), (Index{13, 11, 8}));
   EXPECT_LT(largest_error(ez,
                           [&](Index p) {
@@ -50,7 +50,7 @@ TEST_P(StageApi, ShiftingAStaggeredStartShiftsTheResultExactly) {
   const auto first = from({});
   const auto second = from(shift);
   for (const char* name : {"ex", "ey", "ez", "hx", "hy", "hz"}) {
-    const HostField shifted = read_field(*second, name);
+    const WholeField shifted = read_field(*second, name);
     const auto expected = [&](Index p) {
       return shifted.at({(p.x + shift.x) % cells.x, (p.y + shift.y) % cells.y, (p.z + shift.z) % cells.z});
     };

@@ -4,10 +4,7 @@
 #include <deque>
 #include <stdexcept>
 
-#include "support/test_device.hpp"
-
-namespace seam {
-namespace test {
+namespace seam::test {
 namespace {
 
 using boost::context::fiber;
@@ -87,18 +84,4 @@ void EmulatedGpu::land_copies(std::size_t pending_groups) {
     for (const Copy& copy : groups.front()) std::memcpy(copy.to, copy.from, copy.bytes);
 }
 
-}  // namespace test
-
-GpuSearch find_gpus() {
-  GpuSearch search;
-  for (int i = 0; i < 4; ++i) {
-    auto gpu = std::make_shared<test::TestDevice>(make_cpu_device(i));
-    const std::string label = "gpu " + std::to_string(i);
-    gpu->description = {label, "emulated GPU", i, i, "", label, 2, 227 << 10};
-    gpu->memory = 1 << 30;
-    search.gpus.push_back(gpu);
-  }
-  return search;
-}
-
-}  // namespace seam
+}  // namespace seam::test

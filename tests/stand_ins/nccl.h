@@ -5,11 +5,16 @@
 
 enum ncclResult_t { ncclSuccess, ncclInvalidUsage };
 enum ncclDataType_t { ncclChar };
+struct ncclUniqueId {
+  int number;
+};
 using ncclComm_t = struct ncclComm*;
 using cudaStream_t = struct Unused*;
 
 const char* ncclGetErrorString(ncclResult_t result);
-ncclResult_t ncclCommInitAll(ncclComm_t* ranks, int count, const int* gpus);
+ncclResult_t ncclGetUniqueId(ncclUniqueId* id);
+ncclResult_t ncclCommInitRank(ncclComm_t* rank, int count, ncclUniqueId id, int number);
+ncclResult_t ncclCommAbort(ncclComm_t rank);
 ncclResult_t ncclCommDestroy(ncclComm_t rank);
 ncclResult_t ncclGroupStart();
 ncclResult_t ncclGroupEnd();

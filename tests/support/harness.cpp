@@ -38,11 +38,18 @@ Devices with_delays(const Devices& devices, unsigned seed) {
   return delayed;
 }
 
-Plan plan_of(const Settings& settings, const Devices& devices) {
+Input input_of(const Settings& settings) {
   Input input = Input::parse("", "test");
   for (const std::string& setting : settings) input.set(setting);
+  return input;
+}
+
+Problem problem_of(const Input& input) { return read_problem(input, all_solvers()); }
+
+Plan plan_of(const Settings& settings, const Devices& devices) {
+  const Input input = input_of(settings);
   const Options options = read_options(input["run"]);
-  Problem problem = read_problem(input, all_solvers());
+  Problem problem = problem_of(input);
   input.refuse_unknown_keys();
   return make_plan(std::move(problem), options, devices);
 }
@@ -53,14 +60,13 @@ std::unique_ptr<Simulation> simulate(const Settings& settings, const Devices& de
   return simulation;
 }
 
-HostField read_field(Simulation& simulation, const std::string& name) {
-  const Problem& problem = simulation.plan().problem;
-  HostField field(name, problem.fields.at(problem.field_named(name)).staggered, problem.grid, problem.precision);
+WholeField read_field(Simulation& simulation, const std::string& name) {
+  HostField field = simulation.room_for(simulation.plan().problem.field_named(name));
   simulation.read(field);
-  return field;
+  return {std::move(field.own.front())};
 }
 
-double largest_error(const HostField& field, const std::function<double(Index)>& expected) {
+double largest_error(const WholeField& field, const std::function<double(Index)>& expected) {
   double largest = 0;
   for_each(field.array.layout.box, [&](Index point) {
     const double error = std::abs(field.at(point) - expected(point));
@@ -71,8 +77,8 @@ double largest_error(const HostField& field, const std::function<double(Index)>&
 
 testing::AssertionResult have_same_bits(Simulation& actual, Simulation& expected) {
   for (const FieldSetting& field : expected.plan().problem.fields) {
-    const HostField got = read_field(actual, field.name);
-    const HostField wanted = read_field(expected, field.name);
+    const WholeField got = read_field(actual, field.name);
+    const WholeField wanted = read_field(expected, field.name);
     std::optional<Index> first;
     for_each(wanted.array.layout.box, [&](Index point) {
       const bool is_same =
@@ -105,8 +111,9 @@ Devices OnHardware::devices_for(std::string_view transport, int count) {
 }
 
 std::vector<std::string_view> OnHardware::transports() {
-  std::vector<std::string_view> names{"auto", "copy", "staged"};
-  if (on_gpu() && has_nccl()) names.emplace_back("nccl");
+  std::vector<std::string_view> names{"auto", "direct", "copy", "staged"};
+  // NCCL sees through stand_ins/many_contexts.cpp.
+  if (on_gpu() && has_nccl() && std::getenv("SEAM_TEST_CONTEXTS") == nullptr) names.emplace_back("nccl");
   return names;
 }
 

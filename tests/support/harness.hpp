@@ -20,12 +20,18 @@ Devices cpus(int count);
 Devices gpus(int count);
 Devices with_delays(const Devices& devices, unsigned seed);
 
+Input input_of(const Settings& settings);
+Problem problem_of(const Input& input);
 Plan plan_of(const Settings& settings, const Devices& devices = cpus(1));
 std::unique_ptr<Simulation> simulate(const Settings& settings, const Devices& devices = cpus(1));
-HostField read_field(Simulation& simulation, const std::string& name);
+
+struct WholeField : HostArray {
+  double at(Index point) const { return value_at(array, point); }
+};
+WholeField read_field(Simulation& simulation, const std::string& name);
 
 /// The largest difference between a field and `expected(point)`. NaN counts as infinite.
-double largest_error(const HostField& field, const std::function<double(Index)>& expected);
+double largest_error(const WholeField& field, const std::function<double(Index)>& expected);
 
 /// Compares the checksums and every value, and names the first point that differs.
 testing::AssertionResult have_same_bits(Simulation& actual, Simulation& expected);

@@ -19,6 +19,9 @@ struct VirtualQueue final : Queue {
   void record(Event& event) override { dynamic_cast<Stamp&>(event).time = now; }
   void wait(const Event& event) override { now = std::max(now, dynamic_cast<const Stamp&>(event).time); }
   void synchronize() override { ADD_FAILURE() << "timing may not make a queue wait"; }
+  void post(const Flags& /*flags*/, Flag /*value*/) override {}
+  void await(const Flags& /*flags*/, Flag /*value*/) override {}
+  Work capture(const std::function<void()>& /*issue*/, const Flag* /*later*/) override { return {}; }
 };
 
 struct VirtualDevice final : TestDevice {
@@ -55,6 +58,28 @@ TEST(Timeline, ALinkBehindTheInteriorCostsNothing) {
 
 TEST(Timeline, ASlowLinkCostsWhatSticksOut) {
   EXPECT_THAT(overlapped_passes(7).seconds, testing::ElementsAre(60, 0, 20, 0, 0, 0, 0, 0));
+}
+
+TEST(Timeline, AGraphIsSharedOutAsTheLatestPassesWereButForTheirGaps) {
+  VirtualDevice device;
+  VirtualQueue queue;
+  Timeline timeline(device, 1);
+  double busy = 0;
+  const auto pass_then_graphs = [&](double compute, double link) {
+    queue.now += 100;
+    const Timeline::Mark begin = timeline.mark(queue);
+    queue.now += compute;
+    const Timeline::Mark computed = timeline.lap(queue, begin, Cause::compute);
+    queue.now += link;
+    timeline.end_batch(timeline.lap(queue, computed, Cause::link, 0, {&busy}));
+    for (int graph = 0; graph < 2; ++graph) timeline.replay(queue, [&](Stream /*stream*/) { queue.now += 20; });
+  };
+  timeline.start(queue);
+  pass_then_graphs(3, 1), pass_then_graphs(2, 2);
+  timeline.stop(queue);
+  EXPECT_THAT(timeline.ledgers().front().seconds,
+              testing::ElementsAre(3 + 30 + 2 + 20, 0, 1 + 10 + 2 + 20, 0, 0, 0, 0, 200));
+  EXPECT_EQ(busy, 33);
 }
 
 }  // namespace

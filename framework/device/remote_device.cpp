@@ -1,0 +1,36 @@
+#include <stdexcept>
+
+#include "seam/device/device.hpp"
+
+namespace seam {
+namespace {
+
+class RemoteDevice final : public Device {
+ public:
+  RemoteDevice(DeviceInfo info, std::size_t free_bytes) : Device(std::move(info)), free_bytes_(free_bytes) {}
+
+  std::size_t free_bytes() override { return free_bytes_; }
+  const ArrayKernels& kernels() override { refuse(); }
+  void make_current() override { refuse(); }
+  bool enable_peer(Device& /*other*/) override { refuse(); }
+  Buffer allocate(std::size_t /*bytes*/) override { refuse(); }
+  Buffer allocate_host(std::size_t /*bytes*/) override { refuse(); }
+  Loan lend(Memory /*memory*/, std::size_t /*bytes*/) override { refuse(); }
+  Buffer borrow(Memory /*memory*/, const Ticket& /*ticket*/) override { refuse(); }
+  std::unique_ptr<Queue> make_queue(Priority /*priority*/) override { refuse(); }
+  std::unique_ptr<Event> make_event() override { refuse(); }
+
+ private:
+  [[noreturn]] void refuse() const { throw std::logic_error(info().label + " is driven by another rank"); }
+
+  std::size_t free_bytes_;
+};
+
+}  // namespace
+
+std::shared_ptr<Device> make_remote_device(DeviceInfo info, std::size_t free_bytes) {
+  info.is_remote = true;
+  return std::make_shared<RemoteDevice>(std::move(info), free_bytes);
+}
+
+}  // namespace seam

@@ -1,0 +1,117 @@
+#include "seam/exchange/probe.hpp"
+
+#include <random>
+
+#include "seam/exchange/exchange.hpp"
+
+namespace seam {
+namespace {
+
+/// One device's ends of the trials. Part 2i sends trial i, and part 2i + 1 receives it.
+class Ends {
+ public:
+  Ends(Fabric& fabric, int device, std::span<const Trial> trials, const Box& box)
+      : device_(device), box_(box), timeline_(fabric.device(device), 1), kernels_(fabric.device(device).kernels()) {
+    Device& own = fabric.device(device);
+    for (int part = 0; part < 2 * std::ssize(trials); ++part)
+      if ((part % 2 == 0 ? trials[part / 2].from : trials[part / 2].to) == device)
+        arrays_[part] = own.allocate(bytes());
+    if (!arrays_.empty()) on_host_ = own.allocate_host(bytes());
+    queue_ = own.make_queue(Priority::high);
+  }
+
+  void write_patterns(int pattern) {
+    for (const auto& [part, array] : arrays_) {
+      if (part % 2 != 0) continue;
+      std::generate_n(words(), box_.volume(), generator(part, pattern));
+      copy(array.get(), on_host_.get());
+    }
+  }
+
+  void exchange(Exchange& exchange, int rounds) {
+    const std::vector<bool> fields{true};
+    const Round round{device_, *queue_, timeline_, fields, [&](int part, int /*field*/) {
+                        return Array{arrays_.at(part).get(), Layout::dense(box_), Precision::f32};
+                      }};
+    timeline_.start(*queue_);
+    for (int i = 0; i < rounds; ++i) exchange.start(round), exchange.finish(round);
+    timeline_.stop(*queue_);
+  }
+
+  void check_patterns(int pattern, const Exchange& exchange, std::vector<int>& mismatches) {
+    for (const auto& [part, array] : arrays_) {
+      if (part % 2 == 0 || exchange.is_refused(part / 2)) continue;
+      copy(on_host_.get(), array.get());
+      auto expected = generator(part, pattern);
+      if (!std::all_of(words(), words() + box_.volume(), [&](std::uint32_t word) { return word == expected(); }))
+        ++mismatches[part / 2];
+    }
+  }
+
+ private:
+  using Generator = std::linear_congruential_engine<std::uint32_t, 1664525, 1013904223, 0>;
+
+  static Generator generator(int part, int pattern) { return Generator(part / 2 * slots + pattern); }
+  std::size_t bytes() const { return box_.volume() * sizeof(std::uint32_t); }
+  std::uint32_t* words() const { return reinterpret_cast<std::uint32_t*>(on_host_.get()); }
+  void copy(void* to, const void* from) {
+    queue_->run([&](Stream stream) { kernels_.copy_bytes(to, from, bytes(), stream); });
+    queue_->synchronize();
+  }
+
+  int device_;
+  Box box_;
+  Timeline timeline_;
+  const ArrayKernels& kernels_;
+  std::map<int, Buffer> arrays_;
+  Buffer on_host_;
+  std::unique_ptr<Queue> queue_;
+};
+
+void keep_faster(std::vector<Reading>& readings, const std::vector<Traffic>& traffic) {
+  constexpr double clock_grain = 1e-9;
+  for (std::size_t link = 0; link < readings.size(); ++link) {
+    const auto& [bytes, messages, sending, receiving] = traffic[link];
+    const double rate = static_cast<double>(bytes) / std::max({sending, receiving, clock_grain});
+    if (rate > readings[link].bytes_per_second)
+      readings[link] = {.seconds = (sending + receiving) / static_cast<double>(messages), .bytes_per_second = rate};
+  }
+}
+
+}  // namespace
+
+std::vector<Reading> probe(Fabric& fabric, std::span<const Trial> trials, std::size_t bytes) {
+  const Box box{{}, {static_cast<int>(bytes / sizeof(std::uint32_t)), 1, 1}};
+  std::vector<Link> links;
+  links.reserve(trials.size());
+  for (int i = 0; i < std::ssize(trials); ++i)
+    links.push_back({trials[i].from, trials[i].to, {{2 * i, 2 * i + 1, 0, box, {}}}, trials[i].transport});
+  Exchange exchange(links, Precision::f32, fabric);
+  std::map<int, Ends> ends;
+  for (const int device : fabric.local()) ends.try_emplace(device, fabric, device, trials, box);
+
+  // The first attempt warms the link up, and the best of the others counts. They carry a second pattern, so that stale
+  // data does not pass.
+  constexpr int attempts = 4;
+  std::vector<int> mismatches(trials.size());
+  std::vector<Reading> readings(trials.size());
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const int pattern = std::min(attempt, 1);
+    exchange.forget_traffic();
+    fabric.on_each_device([&](int device) {
+      if (attempt == pattern) ends.at(device).write_patterns(pattern);
+      fabric.meet(device);
+      ends.at(device).exchange(exchange, slots);
+      fabric.meet(device);
+      if (attempt == 0 || attempt == attempts - 1) ends.at(device).check_patterns(pattern, exchange, mismatches);
+    });
+    if (attempt > 0) keep_faster(readings, exchange.traffic());
+  }
+
+  mismatches = fabric.ranks().sum(mismatches);
+  for (int link = 0; link < std::ssize(links); ++link)
+    readings[link].is_refused = exchange.is_refused(link), readings[link].is_corrupt = mismatches[link] > 0;
+  return readings;
+}
+
+}  // namespace seam
