@@ -74,15 +74,16 @@ void parse_and_run(int argc, char** argv, Request& request) {
 /// Starting MPI takes a while, so a process that is alone does without. Ranks that could not find each other would
 /// each run the whole job, and all write the same files.
 Ranks launched_ranks() {
-  std::string_view count = "1";
+  std::string_view count;
   for (const char* name : {"SLURM_STEP_NUM_TASKS", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE"})
     if (const char* value = std::getenv(name)) count = value;
-  if (count == "1" && (std::getenv("PMIX_RANK") == nullptr || !mpi::is_built_in())) return {};
+  if (count.empty() && std::getenv("PMIX_RANK") != nullptr && mpi::is_built_in()) return Ranks::launched();
+  if (count.empty() || count == "1") return {};
   if (!mpi::is_built_in())
     throw InputError(fmt::format(
         "launched with {} ranks, but this build has no MPI; start one process, which drives all GPUs", count));
   const Ranks ranks = Ranks::launched();
-  if (count != "1" && !ranks.are_several())
+  if (!ranks.are_several())
     throw InputError(
         fmt::format("launched with {} ranks, but MPI sees only this one; use the mpirun that Seam was built with, or "
                     "srun --mpi=pmix",

@@ -8,7 +8,8 @@
 #include <span>
 #include <type_traits>
 
-#include "seam/kernels/wall_fill.hpp"
+#include "seam/kernels/grid.hpp"
+#include "seam/kernels/wall.hpp"
 
 namespace seam {
 
@@ -48,7 +49,31 @@ struct WallFill {
 
   template <class Real>
   SEAM_POINTWISE void fill(Index point) const {
-    fill_ghost<Real>(array, grid, staggered, walls, point, 0);
+    Index image = point;
+    bool is_pinned = false;
+    for_each_wall_hiding(point, [&](int axis, const Mirror& mirror) {
+      image[axis] = mirror.image(point[axis]);
+      is_pinned = is_pinned || (mirror.distance(point[axis]) == 0 && walls[axis][mirror.side].is_odd());
+    });
+    if (image == point && !is_pinned) return;
+    Real value = is_pinned ? 0 : array.at<Real>(image);  // a pinned image may be being written, and does not count
+    for_each_wall_hiding(point, [&](int axis, const Mirror& mirror) {
+      const auto wall = walls[axis][mirror.side].as<Real>();
+      value = wall.ghost(value, mirror.distance(point[axis]), wall.term(axis, image, 0));
+      image[axis] = point[axis];
+    });
+    array.at<Real>(point) = value;
+  }
+
+ private:
+  template <class Visit>
+  SEAM_POINTWISE void for_each_wall_hiding(Index point, Visit&& visit) const {
+    SEAM_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const int side = point[axis] > 0 ? 1 : 0;
+      const Mirror mirror{side * grid.cells[axis], side, has(staggered, axis)};
+      if (grid.has_walls(axis) && mirror.hides(point[axis])) visit(axis, mirror);
+    }
   }
 };
 

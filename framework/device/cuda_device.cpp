@@ -122,6 +122,7 @@ DeviceInfo describe(int ordinal) {
         "asking for a GPU's properties");
   info.drives_display = has_time_limit != 0;
   std::ifstream("/sys/bus/pci/devices/" + info.pci_address + "/local_cpulist") >> info.near_cpus;
+  info.is_near = !host_cpus_in(info.near_cpus).empty();
   info.host = host_name();
   return info;
 }

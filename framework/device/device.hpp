@@ -84,6 +84,7 @@ struct DeviceInfo {
   std::size_t shared_bytes = 0;  // the most that one block can have
   bool drives_display = false;
   std::string near_cpus;  // those of its NUMA node, as in "0-19,40-59"
+  bool is_near = false;   // its rank may run on one of those
   std::string host;
   int rank = 0;
   bool is_remote = false;  // another rank drives it, and only its `info` and `free_bytes` are of use here

@@ -8,6 +8,6 @@
 namespace seam {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, label, model, number, cuda_ordinal, pci_address, uuid, multiprocessors,
-                                   shared_bytes, drives_display, near_cpus, host, rank)
+                                   shared_bytes, drives_display, near_cpus, is_near, host, rank)
 
 }  // namespace seam

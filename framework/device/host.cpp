@@ -41,18 +41,20 @@ std::vector<int> host_cpus() {
 
 int host_threads() { return std::max(1, static_cast<int>(host_cpus().size())); }
 
-OnCpus::OnCpus(const std::string& list) {
+std::vector<int> host_cpus_in(const std::string& list) {
+  const std::vector<int> allowed = host_cpus();
   std::vector<int> wanted;
   std::istringstream ranges(list);
   for (int first = 0; ranges >> first; ranges.ignore()) {
     int last = first;
     if (ranges.peek() == '-') ranges.ignore() >> last;
-    std::copy_if(allowed_.begin(), allowed_.end(), std::back_inserter(wanted),
+    std::copy_if(allowed.begin(), allowed.end(), std::back_inserter(wanted),
                  [&](int cpu) { return cpu >= first && cpu <= last; });
   }
-  bind_to(wanted);
+  return wanted;
 }
 
+OnCpus::OnCpus(const std::string& list) { bind_to(host_cpus_in(list)); }
 OnCpus::~OnCpus() { bind_to(allowed_); }
 
 std::size_t host_free_bytes() {

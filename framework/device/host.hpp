@@ -13,10 +13,11 @@ std::string host_name();
 /// The hardware threads that this process may use.
 std::vector<int> host_cpus();
 int host_threads();
+/// Those of them that are in a list such as "0-19,40-59".
+std::vector<int> host_cpus_in(const std::string& list);
 std::size_t host_free_bytes();
 
-/// While it lives, keeps the calling thread, and so the memory that it first touches, to the CPUs of a list such as
-/// "0-19,40-59". It stays within those that the launcher allows.
+/// While it lives, keeps the calling thread, and so the memory that it first touches, to `host_cpus_in(list)`, if any.
 class OnCpus {
  public:
   explicit OnCpus(const std::string& list);

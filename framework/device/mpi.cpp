@@ -26,6 +26,11 @@ struct Notice {
 
 std::list<Notice> notices_under_way;
 
+void finish() {
+  for (Notice& notice : notices_under_way) MPI_Wait(&notice.request, MPI_STATUS_IGNORE);
+  MPI_Finalize();
+}
+
 }  // namespace
 
 bool is_built_in() { return true; }
@@ -34,7 +39,7 @@ Place start() {
   static const Place place = [] {
     int level = 0;
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level), "starting");
-    static_cast<void>(std::atexit([] { MPI_Finalize(); }));
+    static_cast<void>(std::atexit(finish));
     if (level < MPI_THREAD_MULTIPLE) throw std::runtime_error("this MPI lacks MPI_THREAD_MULTIPLE; build with another");
     check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "starting");
     Place found;

@@ -13,6 +13,8 @@ namespace {
 using enum TransportKind;
 using Kinds = std::vector<TransportKind>;
 
+constexpr std::size_t long_probe_bytes = 16 << 20;
+
 /// As large as the parcels will be, but such that its time shows a link's bandwidth and the start stays quick.
 std::size_t probe_bytes(const std::vector<Link>& links) {
   std::size_t largest = 256 << 10;
@@ -25,13 +27,20 @@ double sound_rate(const Readings& readings, TransportKind kind) {
   return found != readings.end() && found->second.is_sound() ? found->second.bytes_per_second : 0;
 }
 
+/// A copy also needs its parcel packed and one more launch, which its rate does not show.
+bool copy_beats_direct(const Readings& readings) {
+  constexpr double packing_rate = 1e12;
+  constexpr double margin = 1.15;
+  return 1 / sound_rate(readings, direct) > margin * (1 / sound_rate(readings, copy) + 1 / packing_rate);
+}
+
 /// The transports to try for a link, in tiers. A tier is tried only if those before it have none that is sound. A bad
 /// peer link never falls back to NCCL, which would use the same wires.
 std::vector<Kinds> tiers_for(const Link& link, const Fabric& fabric, std::optional<TransportKind> named,
                              bool may_use_nccl) {
   const DeviceInfo& from = fabric.device(link.from).info();
   const DeviceInfo& to = fabric.device(link.to).info();
-  if (link.from == link.to || (!from.is_gpu() && from.rank == to.rank)) return {};  // one memory
+  if (link.from == link.to || (from.uuid == to.uuid && from.rank == to.rank)) return {};  // one memory
   std::vector<Kinds> tiers;
   if (named)
     tiers.push_back({*named});
@@ -92,10 +101,8 @@ PeerEvidence peer_evidence(const Readings& readings) {
 std::optional<TransportKind> best_transport(Readings readings) {
   std::erase_if(readings,
                 [](const auto& entry) { return !needs_peer_access(entry.first) && !entry.second.is_sound(); });
-  // Direct stores save a copy and a launch, which the rates do not show.
-  constexpr double head_start = 1.25;
   if (const PeerEvidence evidence = peer_evidence(readings); evidence.peer_gbps && verdict_on(evidence) == Verdict::ok)
-    return head_start * sound_rate(readings, direct) >= sound_rate(readings, copy) ? direct : copy;
+    return copy_beats_direct(readings) ? copy : direct;
   for (const TransportKind kind : {staged, nccl, TransportKind::mpi})
     if (sound_rate(readings, kind) > 0) return kind;
   return std::nullopt;
@@ -117,7 +124,14 @@ std::vector<std::string> choose_transports(std::vector<Link>& links, Fabric& fab
         for (const TransportKind kind : tiers[tier])
           waiting.push_back({{links[i].from, links[i].to, kind}, &readings[i]});
     if (waiting.empty()) break;
-    probe_apart(std::move(waiting), fabric, probe_bytes(links));
+    probe_apart(waiting, fabric, probe_bytes(links));
+    // Launches can drown a small message's time, so no link is passed over for its speed without a longer look.
+    waiting.remove_if([](const auto& entry) {
+      const Readings& found = *entry.second;
+      return !found.contains(direct) || !found.contains(copy) || best_transport(found) == direct ||
+             !std::ranges::all_of(found, [](const auto& reading) { return reading.second.is_sound(); });
+    });
+    probe_apart(waiting, fabric, long_probe_bytes);
   }
 
   std::vector<std::string> notes;

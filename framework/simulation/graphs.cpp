@@ -38,8 +38,7 @@ bool run_side_by_side(Device& device, const std::vector<Queue*>& queues) {
   std::vector<Work> graphs(queues.size());
   for (std::size_t i = 0; i < queues.size(); ++i) {
     Queue& queue = *queues[i];
-    graphs[i] = queue.capture(
-        [&] { queue.post({arrived[i]}, 1), queue.await(arrived, 1), queue.post({arrived[i]}, 2); }, nullptr);
+    graphs[i] = queue.capture([&] { queue.post({arrived[i]}, 1), queue.await(arrived, 1); }, nullptr);
   }
   std::atomic<bool> were_stuck = false;
   const Patrol rescue([&](double seconds) {
@@ -47,7 +46,8 @@ bool run_side_by_side(Device& device, const std::vector<Queue*>& queues) {
     were_stuck = true;
     for (Flag* flag : arrived) std::atomic_ref(*flag).store(2);
   });
-  for (std::size_t i = 0; i < queues.size(); ++i) queues[i]->run(graphs[i]);
+  // It is what follows a graph that holds up a hardware queue.
+  for (std::size_t i = 0; i < queues.size(); ++i) queues[i]->run(graphs[i]), queues[i]->post({arrived[i]}, 2);
   for (Queue* queue : queues) queue->synchronize();
   return !were_stuck;
 }

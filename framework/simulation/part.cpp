@@ -50,8 +50,10 @@ void Part::pin_walls(Queue& queue, int field, std::int64_t step) {
 void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t step) const {
   const Grid& grid = plan_.problem.grid;
   const Axes staggered = plan_.problem.fields[field].staggered;
+  Box unhidden = grid.points();
+  for (int axis = 0; axis < grid.dims; ++axis) unhidden.low[axis] = has(staggered, axis) ? 1 : 0;
   const Walls<double> walls = walls_.of(field, step);
-  for (const Box& box : difference(within, grid.cut_at_walls(within, unhidden_points(grid, staggered))))
+  for (const Box& box : difference(within, grid.cut_at_walls(within, unhidden)))
     queue.run([&kernels = kernels_, task = WallFill{array(field), box, grid, staggered, walls}](Stream stream) {
       kernels.fill_walls(task, stream);
     });

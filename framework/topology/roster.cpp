@@ -37,13 +37,18 @@ Roster share_out(const Roster& seen) {
     rivals[{seen[rank].front().host, numbers}].push_back(rank);
   }
   Roster taken(seen.size());
-  for (const auto& [devices, ranks] : rivals)
+  const auto first_near = [&](std::size_t rank) {
+    return std::ranges::find(seen[rank], true, &DeviceInfo::is_near) - seen[rank].begin();
+  };
+  for (auto& [devices, ranks] : rivals) {
+    std::ranges::stable_sort(ranks, {}, first_near);
     for (std::size_t turn = 0; turn < ranks.size(); ++turn) {
       const auto& all = seen[ranks[turn]];
       const std::size_t first = turn * all.size() / ranks.size();
       const std::size_t end = std::max(first + 1, (turn + 1) * all.size() / ranks.size());
       for (std::size_t i = first; i < end; ++i) taken[ranks[turn]].push_back(all[i]);
     }
+  }
   return taken;
 }
 

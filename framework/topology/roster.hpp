@@ -16,7 +16,8 @@ void number_gpus(Roster& seen);
 /// Keeps those of the listed numbers that each rank can see, in the list's order and with its repeats.
 void keep_numbers(Roster& seen, std::span<const int> numbers);
 
-/// Ranks that see the same devices of a machine divide them, or share them if there are too few.
+/// Ranks that see the same devices of a machine divide them, or share them if there are too few. A rank that
+/// is bound to a NUMA node gets that node's.
 Roster share_out(const Roster& seen);
 
 /// Each counts once, however many devices it stands for.

@@ -7,7 +7,6 @@
 #include "seam/kernels/cell.hpp"
 #include "seam/kernels/chain.hpp"
 #include "seam/kernels/fused/pipeline.hpp"
-#include "seam/kernels/wall_fill.hpp"
 
 namespace seam::tiled {
 
@@ -61,6 +60,10 @@ class Block {
     needed_ = written_.grown(below, above) & task.frame.layout.box;
     tile_ = Box{{}, {width, Size::height, 1}}.shifted(corner - below);
     first_ = tile_.low + Index{thread % width, thread / width * rows, 0};
+    const Grid& grid = task.frame.grid;
+    SEAM_UNROLL
+    for (int axis = 0; axis < 2; ++axis)
+      if (grid.has_walls(axis) && (tile_.low[axis] <= 0 || tile_.high[axis] > grid.cells[axis])) walled_ |= 1U << axis;
   }
 
   SEAM_DEVICE void sweep() {
@@ -88,6 +91,9 @@ class Block {
     }
   };
 
+  SEAM_DEVICE Real& at(int field, Index point) const {
+    return values_[field * area + (point.y - tile_.low.y) * width + point.x - tile_.low.x];
+  }
   SEAM_DEVICE Real& own(int field, int row) const {
     return values_[field * area + (thread_ / width * rows + row) * width + thread_ % width];
   }
@@ -102,10 +108,11 @@ class Block {
   SEAM_DEVICE void run_stage(int repeat) {
     const Frame& frame = task_.frame;
     Gpu::sync_block();
-    if (frame.grid.cut_at_walls(tile_, frame.grid.points().grown({-1, -1, 0}, {})) != tile_) {
-      Stages::template for_each_use<Stage, Role::read>([&](auto u) SEAM_INLINED { fill_walls<u>(repeat); });
+    static_for<2>([&](auto axis) SEAM_INLINED {
+      if (!has(walled_, axis)) return;
+      Stages::template for_each_use<Stage, Role::read>([&](auto u) SEAM_INLINED { fill_walls<u, axis>(repeat); });
       Gpu::sync_block();
-    }
+    });
 
     const bool is_needed = !(needed_ & Box{first_, first_ + Index{1, rows, 1}}).empty();
     std::array<Outcome<Stages>, rows> outcomes{};
@@ -123,28 +130,26 @@ class Block {
     });
   }
 
-  /// Each wall has a quarter of the threads. The corners go with the walls across y.
-  template <int U>
+  /// Each of the two walls across `Axis` has half of the threads, and each line of ghosts along it a row of them.
+  template <int U, int Axis>
   SEAM_DEVICE void fill_walls(int repeat) const {
     constexpr int field = Stages::template field_of<U>;
-    constexpr int team = threads / 4;
-    constexpr Axes staggered = Stages::uses[U].id.staggered;
-    constexpr Axes any_staggered = staggered_axes(Stages::uses);
-    constexpr Box reach = Stages::uses[U].footprint.bounds();
-    const Frame& frame = task_.frame;
-    const Grid& grid = frame.grid;
-    const Box read =
-        grid.cut_at_walls(tile_, grid.points(any_staggered).grown(-reach.low, reach.high - Index{1, 1, 1}));
-    const Box inner = grid.cut_at_walls(read, unhidden_points(grid, staggered));
-    const int wall = thread_ / team;
-    const Box across = wall < 2 ? read.with(1, inner.low.y, inner.high.y) : read;
-    const int axis = wall / 2;
-    const Box strip = across & (wall % 2 == 0 ? across.with(axis, read.low[axis], inner.low[axis])
-                                              : across.with(axis, inner.high[axis], read.high[axis]));
-    const Array array{reinterpret_cast<std::byte*>(values_ + field * area), Layout{tile_, width, area}};
-    for (int n = thread_ % team; n < strip.volume(); n += team)
-      fill_ghost<Real>(array, grid, staggered, task_.fields[field].walls, strip.low + unravel(n, strip.size()),
-                       repeat * frame.steps_per_repeat);
+    constexpr int lines = threads / 2 / width;
+    constexpr bool staggered = has(Stages::uses[U].id.staggered, Axis);
+    constexpr int deepest_below = Stages::uses[U].footprint.below[Axis] + (staggered ? 1 : 0);
+    constexpr int deepest_above =
+        Stages::uses[U].footprint.above[Axis] + (has(staggered_axes(Stages::uses), Axis) ? 1 : 0);
+    const int side = thread_ / (threads / 2);
+    const Mirror mirror{side * task_.frame.grid.cells[Axis], side, staggered};
+    const Wall<Real>& wall = task_.fields[field].walls[Axis][side];
+    for (int depth = thread_ / width % lines; depth < (side == 0 ? deepest_below : deepest_above); depth += lines) {
+      const int place = side == 0 ? (staggered ? 0 : -1) - depth : mirror.face + depth;
+      const Index ghost = tile_.low.with(1 - Axis, tile_.low[1 - Axis] + thread_ % width).with(Axis, place);
+      const Index image = ghost.with(Axis, mirror.image(place));
+      if (!tile_.contains(ghost) || !tile_.contains(image)) continue;
+      const Real term = wall.term(Axis, ghost, repeat * task_.frame.steps_per_repeat);
+      at(field, ghost) = wall.ghost(at(field, image), mirror.distance(place), term);
+    }
   }
 
   template <int Stage>
@@ -162,7 +167,8 @@ class Block {
   Real* values_;  // by field, row and column
   int thread_;
   Box tile_, needed_, written_;
-  Index first_;  // of this thread's column of cells
+  Index first_;      // of this thread's column of cells
+  Axes walled_ = 0;  // the normals of the walls that cross the tile
   MaximumKey maximum_ = 0;
 };
 

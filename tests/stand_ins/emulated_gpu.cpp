@@ -1,6 +1,7 @@
 #include "emulated_gpu.hpp"
 
 #include <boost/context/fiber.hpp>
+#include <boost/context/pooled_fixedsize_stack.hpp>
 #include <deque>
 #include <stdexcept>
 
@@ -45,14 +46,16 @@ bool run_warp(int first) {
 }  // namespace
 
 void EmulatedGpu::run_block(int threads, const std::function<void(int)>& body) {
+  thread_local const boost::context::pooled_fixedsize_stack stacks;
   std::vector<Thread> all(threads);
   block = &all;
   for (Thread& thread : all)
-    thread.suspended = fiber([&](fiber&& scheduler) {
-      thread.suspended = std::move(scheduler);
-      body(running);
-      return std::move(thread.suspended);
-    });
+    thread.suspended =
+        fiber(std::allocator_arg, boost::context::pooled_fixedsize_stack(stacks), [&](fiber&& scheduler) {
+          thread.suspended = std::move(scheduler);
+          body(running);
+          return std::move(thread.suspended);
+        });
   for (bool goes_on = true; goes_on;)
     for (int first = 0; first < threads; first += warp_size) goes_on = run_warp(first);
   block = nullptr;

@@ -7,14 +7,16 @@ namespace {
 
 using Labels = std::vector<std::vector<std::string>>;
 
-/// Each rank is a host's letter and then the PCI buses of the GPUs that it sees, as in "a13".
+/// Each rank is a host's letter and then the PCI buses of the GPUs that it sees, as in "a13". A digit after a
+/// slash is the first of those that are near it.
 Labels shared_out(const std::vector<std::string>& ranks, const std::vector<int>& numbers = {}) {
   Roster seen;
   for (const std::string& rank : ranks) {
     seen.emplace_back();
-    for (const char bus : rank.substr(1)) {
+    for (const char bus : rank.substr(1, rank.find('/') - 1)) {
       DeviceInfo& gpu = seen.back().emplace_back();
       gpu.host = rank.front(), gpu.pci_address = bus, gpu.uuid = gpu.host + bus;
+      gpu.is_near = rank.find('/') != std::string::npos && bus >= rank.back();
     }
   }
   number_gpus(seen);
@@ -38,6 +40,11 @@ TEST(Roster, ARankThatIsShownOneGpuKeepsItUnderItsTrueNumber) {
 
 TEST(Roster, MoreRanksThanGpusDoNotAllLandOnTheFirst) {
   EXPECT_EQ(shared_out({"a12", "a12", "a12", "a12"}), (Labels{{"gpu 0"}, {"gpu 0"}, {"gpu 1"}, {"gpu 1"}}));
+}
+
+TEST(Roster, RanksDealtRoundTheSocketsGetTheirOwnSocketsGpus) {
+  EXPECT_EQ(shared_out({"a1256/1", "a1256/5", "a1256/1", "a1256/5"}),
+            (Labels{{"gpu 0"}, {"gpu 2"}, {"gpu 1"}, {"gpu 3"}}));
 }
 
 TEST(Roster, EachMachineCountsItsOwn) {
