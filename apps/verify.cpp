@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Enough for a graph to run twice with two steps a pass.
+/// Enough for graphs to run several times.
 constexpr std::int64_t most_steps = 140;
 
 /// A coarser grid keeps the input's time step stable.

@@ -36,6 +36,9 @@ class Exchange {
   /// When the queue has come this far, the ghosts are in place. Returns that point.
   Timeline::Mark finish(const Round& round);
 
+  /// Of the inboxes, for the device's next round.
+  int slot(int device) const { return static_cast<int>(stations_[device].finished % slots); }
+
   /// The rounds that a graph holds, and what they send.
   struct Recording {
     std::int64_t first_round = 0, rounds = 0;

@@ -9,7 +9,8 @@
 namespace seam {
 namespace {
 
-constexpr int passes_in_a_graph = 32, most_passes_in_a_step = 1024;
+constexpr int long_graph_passes = 32, short_graph_passes = 4;
+constexpr int most_passes_in_a_step = 1024;
 /// With more cells on a device, the host issues a pass faster than the device runs it.
 constexpr std::int64_t most_cells = 1 << 25;
 
@@ -90,9 +91,14 @@ bool would_gain(const Plan& plan) {
 
 }  // namespace
 
-int graph_length(const Plan& plan) {
-  const auto passes = static_cast<int>(count_passes(plan.problem.step, 1, plan.fuse));
-  return round_up(ceil_div(passes_in_a_graph, std::max(passes, 1)), 2);
+std::array<std::int64_t, 2> graph_steps(const Plan& plan) {
+  const int passes = std::max(1, static_cast<int>(count_passes(plan.problem.step, 1, plan.fuse)));
+  return {ceil_div(long_graph_passes, 2 * passes) * sample_steps(plan),
+          ceil_div(short_graph_passes, 2 * passes) * sample_steps(plan)};
+}
+
+std::int64_t sample_steps(const Plan& plan) {
+  return 2 * (repeatable_chain(plan.problem.step) != nullptr ? plan.fuse : 1);
 }
 
 bool decide_on_graphs(Plan& plan, const Fabric& fabric, const std::map<int, Queue*>& queues) {

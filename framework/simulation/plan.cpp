@@ -9,7 +9,7 @@ namespace seam {
 namespace {
 
 /// Up to this many cells on a GPU, the tiled kernel is faster than the fused one.
-constexpr std::int64_t most_tiled_cells = 1'300'000;
+constexpr std::int64_t most_tiled_cells = 2'000'000;
 
 Executor choose_executor(const Plan& plan, const Options& options) {
   const Grid& grid = plan.problem.grid;
@@ -156,7 +156,7 @@ void choose_split_and_depth(Plan& plan, const Options& options) {
   }
   // On a small grid an exchange takes as long as a sweep, so it is worth computing deeper ghosts twice.
   const bool exchanges = options.parts.value_or(std::ssize(plan.devices)) > 1 || plan.problem.grid.periodic != 0;
-  if (plan.executor == Executor::tiled && exchanges) best_depth = std::min(2 * best_depth, most_repeats);
+  if (plan.executor == Executor::tiled && exchanges) best_depth = std::min(3 * best_depth, most_repeats);
   const int wanted = options.fuse.value_or(best_depth);
   const int possible = std::min(wanted, most_repeats);
 

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "seam/device/host.hpp"
-#include "seam/simulation/graphs.hpp"
 
 namespace seam {
 
@@ -61,6 +60,7 @@ void Worker::start() {
   queue_.synchronize();
   timeline_.stop(queue_);
   std::fill(ledgers().begin(), ledgers().end(), Ledger{});
+  if (plan_.has_graphs) prepare_graphs();
 }
 
 double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
@@ -77,41 +77,7 @@ double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::f
   if (plan_.devices.size() > 1) timeline_.lap(queue_, finished, Cause::imbalance);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   timeline_.stop(queue_);
-  graph_ = nullptr;
   return elapsed.count();
-}
-
-std::int64_t Worker::run_graphs(std::int64_t first_step, std::int64_t steps,
-                                const std::function<void(std::int64_t)>& progress) {
-  constexpr int graphs_per_sample = 16;
-  const Sequence& body = plan_.problem.step;
-  const std::int64_t stride = repeatable_chain(body) != nullptr ? plan_.fuse : 1;
-  const std::int64_t sample = 2 * stride;  // steps that run outside the graph, for the ledger to go by
-  const std::int64_t length = graph_length(plan_) * stride;
-  if (steps < sample + 2 * length) return 0;
-
-  run(body, sample, {first_step, 1});
-  join_interiors();
-  auto* later = reinterpret_cast<Lateness*>(lateness_.get());
-  const auto issue = [&] { run(body, length, {first_step + sample, 1, &later->steps}), join_interiors(); };
-  timeline_.set_recording(true);
-  const Exchange::Recording recording =
-      exchange_.record(number_, [&] { graph_ = queue_.capture(issue, &later->rounds); });
-  timeline_.set_recording(false);
-
-  std::int64_t done = sample;
-  for (std::int64_t graphs = 1; steps - done >= length; ++graphs) {
-    queue_.post({&later->rounds}, exchange_.replay(number_, queue_, recording));
-    queue_.post({&later->steps}, done - sample);
-    timeline_.replay(queue_, graph_);
-    done += length, steps_in_graphs_ += length;
-    if (progress) progress(first_step + done);
-    if (graphs % graphs_per_sample != 1 || steps - done < sample + length) continue;
-    run(body, sample, {first_step + done, 1});
-    join_interiors();
-    done += sample;
-  }
-  return done;
 }
 
 void Worker::run(const Sequence& body, std::int64_t times, Moment moment,

@@ -51,12 +51,14 @@ class Worker : Immovable {
   struct Lateness {
     Flag rounds, steps;
   };
+  struct Graph {
+    Work work;
+    Exchange::Recording rounds;
+    std::int64_t first_step = 0;
+  };
 
   void run(const Sequence& body, std::int64_t times, Moment moment,
            const std::function<void(std::int64_t)>& progress = {});
-  /// Runs as many of the steps as suit graphs, and returns how many those were.
-  std::int64_t run_graphs(std::int64_t first_step, std::int64_t steps,
-                          const std::function<void(std::int64_t)>& progress);
   void run_until(const Action& loop, Moment moment);
   void run_pass(const Chain& chain, int repeats, Moment moment);
   /// Returns the point from which what the part sends is ready.
@@ -64,6 +66,14 @@ class Worker : Immovable {
   /// Has the device's queue wait for the interiors, which it otherwise runs beside.
   void join_interiors();
   void exchange(const std::vector<bool>& fields);
+
+  void prepare_graphs();
+  /// Runs as many of the steps as suit graphs, and returns how many those were.
+  std::int64_t run_graphs(std::int64_t first_step, std::int64_t steps,
+                          const std::function<void(std::int64_t)>& progress);
+  /// Records it if there is none that starts from the present state.
+  const Graph& graph_for(std::int64_t step, std::int64_t steps);
+  Lateness& lateness() { return *reinterpret_cast<Lateness*>(lateness_.get()); }
 
   const Pass& pass_for(const Chain& chain, int repeats);
   Queue& add_queue(Priority priority);
@@ -85,7 +95,8 @@ class Worker : Immovable {
   std::map<std::pair<const Chain*, int>, Pass> passes_;
   std::map<std::string_view, Buffer> maxima_;
   Buffer digest_, fetched_, lateness_;
-  Work graph_;  // kept until its runs have ended
+  /// By their steps, and by the slots and arrays that they start from.
+  std::map<std::tuple<std::int64_t, int, std::vector<const std::byte*>>, Graph> graphs_;
   std::int64_t steps_in_graphs_ = 0;
 };
 

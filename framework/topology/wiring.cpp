@@ -31,7 +31,8 @@ std::string output_of(const char* command) {
 }  // namespace
 
 // A row is "GPU2", then a code for each GPU in the order of their numbers, then codes for other devices.
-WireTable read_wire_table(const std::string& text) {
+WireTable read_wire_table(std::string text) {
+  std::ranges::replace(text, '\r', '\n');
   constexpr std::size_t longest_line = 4096;
   const std::regex row_start(R"(\bGPU ?(\d{1,4})\b)");
   std::map<int, std::vector<Wire>> rows;

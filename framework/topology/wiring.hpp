@@ -17,7 +17,7 @@ struct Wire {
 using WireTable = std::map<std::pair<int, int>, Wire>;
 
 /// Finds the table among other text. Empty if there is none.
-WireTable read_wire_table(const std::string& text);
+WireTable read_wire_table(std::string text);
 
 class Wiring {
  public:

@@ -106,6 +106,7 @@ class Links(EmulatedTest):
         for text in [
             BRIDGED_ACROSS,
             "\ufeff" + "\r\n".join(rows).expandtabs(),
+            "\r".join(rows),
             "My GPU0 is slow!\n$ nvidia-smi topo -m\n" + "".join(f"> {row}\n\n" for row in rows) + "Thanks",
             "\n".join("| " + row.replace("\t", " | ") + " |" for row in rows),
         ]:

@@ -32,7 +32,7 @@ TEST_P(Graphs, GiveTheSameBitsOverManyRunsAndPauses) {
       Simulation simulation(plan_of(drift + cut, with_delays(devices_for(transport, count), count)));
       simulation.advance(77), simulation.advance(701 - 77);
       EXPECT_TRUE(have_same_bits(simulation, *expected)) << transport << " on " << count;
-      EXPECT_EQ(simulation.steps_in_graphs(), simulation.plan().has_graphs ? 21 * 32 : 0);
+      EXPECT_EQ(simulation.steps_in_graphs() > 680, simulation.plan().has_graphs);
       EXPECT_TRUE(simulation.plan().has_graphs || (on_gpu() && count > 1)) << transport;
     }
 }
