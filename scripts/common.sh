@@ -25,6 +25,8 @@ build_packages=(g++ make cmake pkg-config libtrilinos-kokkos-dev libhdf5-dev lib
   libfmt-dev nlohmann-json3-dev libmuparser-dev libpng-dev)
 # A cluster has its own MPI, which a second one would shadow.
 command -v mpicxx >/dev/null || build_packages+=(libopenmpi-dev openmpi-bin)
+# shellcheck disable=SC2034
+test_packages=("${build_packages[@]}" libgmock-dev libboost-context-dev python3-venv)
 
 # build FOLDER TARGET [CMAKE OPTION...]
 build() {

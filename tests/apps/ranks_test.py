@@ -130,7 +130,8 @@ class Failures(RanksTest):
         self.launch(3)
         flags = ["--set", "time.steps=1e11", "--set", "output.every=1e10", "--timeout", 2, "--output", f"out{rank}"]
         command = self.command(["run", self.input, "--devices", "cpu", *flags])
-        with subprocess.Popen(command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as job:
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **pipes) as job:
             try:
                 while job.poll() is None and not (self.folder / f"out{rank}/slice.png").exists():
                     time.sleep(0.05)

@@ -7,8 +7,8 @@ namespace {
 
 class Halo {
  public:
-  Halo(const Split& split, const Reach& reach, Axes staggered, Devices devices, TransportKind transport)
-      : split_(split),
+  Halo(Split split, const Reach& reach, Axes staggered, Devices devices, TransportKind transport)
+      : split_(std::move(split)),
         reach_(reach),
         staggered_(staggered),
         devices_(std::move(devices)),
