@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <set>
 
 #include "seam/device/device_json.hpp"
 #include "seam/device/watchdog.hpp"
@@ -98,9 +99,11 @@ class Surveyor {
                     [&](Pair pair) { return pairs_[pair].kind == "network" && !is_matched(experiment.transport); });
   }
 
-  /// Says a line for each experiment.
+  /// Says an empty line once the devices answer, and then one for each experiment.
   void measure(const LineSink& say) const {
     Fabric fabric(paired_devices());
+    for (const int device : fabric.local()) fabric.device(device).kernels();
+    say("");
     for (const Experiment& experiment : std::deque(experiments_)) {
       std::vector<Trial> trials;
       for (const auto& [from, to] : experiment.pairs) trials.push_back({from, to, experiment.transport});
@@ -121,17 +124,30 @@ class Surveyor {
   /// Measures up to the end, or up to an experiment that does not end.
   void go_on() {
     Ending ending = Ending::died;
+    bool has_started = false;
     std::string mishap = "the process died";
     try {
       ending = attempt([&](const LineSink& say) { measure(say); },
-                       [&](const std::string& line) { take_readings(Json::parse(line)); });
+                       [&](const std::string& line) {
+                         if (std::exchange(has_started, true)) take_readings(Json::parse(line));
+                       });
     } catch (const std::exception& error) {
       if (ranks_.are_several()) throw;
       mishap = error.what();
     }
     if (experiments_.empty()) return;
+    if (!has_started) return give_up_all();
     if (ending == Ending::hung) mishap = fmt::format("nothing arrived in {:g} s", timeout());
     give_up(Experiment(experiments_.front()), ending == Ending::hung, mishap);
+  }
+
+  /// A hung transfer can take the driver with it, which says nothing of the other pairs.
+  void give_up_all() {
+    std::set<Pair> unmeasured;
+    for (const Experiment& left : std::exchange(experiments_, {}))
+      unmeasured.insert(left.pairs.begin(), left.pairs.end());
+    for (const Pair& pair : unmeasured)
+      pairs_[pair].mishaps.emplace_back("not all was measured: the devices stopped answering");
   }
 
   /// What hangs one transport over the peer link would hang the others too.
