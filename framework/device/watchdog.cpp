@@ -13,6 +13,7 @@ namespace seam {
 namespace {
 
 constexpr std::chrono::duration<double> tick{0.05};
+constexpr double beat_seconds = 0.2;  // well within the shortest timeout, which ranks do not all set at one instant
 
 std::atomic<double> timeout_seconds = default_timeout;
 
@@ -72,7 +73,7 @@ struct Lookout::Watch {
 
   void look(double now) {
     while (const auto notice = mpi::next_notice()) take(*notice, now);
-    if (!has_left && (is_leaving || now - last_beat > timeout() / 8)) {
+    if (!has_left && (is_leaving || now - last_beat > beat_seconds)) {
       has_left = is_leaving, last_beat = now;
       send((ranks.own() + 1) % ranks.count(), has_left ? farewell : beat);
     }
