@@ -86,6 +86,14 @@ std::string complaint(const Readings& readings, TransportKind chosen) {
 
 }  // namespace
 
+std::vector<TransportKind> transports_among(const Devices& devices) {
+  Kinds kinds{direct, copy};
+  if (has_nccl() && count_gpus(devices) == std::ssize(devices)) kinds.push_back(nccl);
+  kinds.push_back(staged);
+  if (Ranks::holding(devices).are_several()) kinds.push_back(TransportKind::mpi);
+  return kinds;
+}
+
 PeerEvidence peer_evidence(const Readings& readings) {
   PeerEvidence evidence;
   for (const auto& [kind, reading] : readings) {
@@ -109,7 +117,7 @@ std::optional<TransportKind> best_transport(Readings readings) {
 }
 
 std::vector<std::string> choose_transports(std::vector<Link>& links, Fabric& fabric, const Preference& preference) {
-  const bool may_use_nccl = count_gpus(fabric.devices()) == std::ssize(fabric.devices()) && has_nccl();
+  const bool may_use_nccl = std::ranges::count(transports_among(fabric.devices()), nccl) > 0;
   std::vector<Readings> readings(links.size());
   const auto choice_for = [&](std::size_t link) {
     const auto named = preference.named ? readings[link].find(*preference.named) : readings[link].end();

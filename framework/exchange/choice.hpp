@@ -9,6 +9,9 @@
 
 namespace seam {
 
+/// The transports worth trying between these devices: NCCL if each is a GPU of its own, and MPI if they span ranks.
+std::vector<TransportKind> transports_among(const Devices& devices);
+
 using Readings = std::map<TransportKind, Reading>;
 
 /// Of the peer link, by `direct` and `copy` against `staged`.

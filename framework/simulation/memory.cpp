@@ -5,21 +5,13 @@
 #include "seam/simulation/conveyor.hpp"
 #include "seam/simulation/part_walls.hpp"
 #include "seam/simulation/words.hpp"
+#include "seam/topology/roster.hpp"
 
 namespace seam {
-namespace {
-
-std::string own_host(const Plan& plan) {
-  return (*std::ranges::find(plan.devices, false, [](const auto& device) { return device->info().is_remote; }))
-      ->info()
-      .host;
-}
-
-}  // namespace
 
 MemoryUse memory_use(const Plan& plan, std::size_t snapshot_bytes) {
   MemoryUse use{std::vector<std::size_t>(plan.devices.size()), 0};
-  const std::string host = own_host(plan);
+  const std::string host = first_local(plan.devices)->info().host;
   const auto add = [&](int device, std::size_t on_device, std::size_t on_host) {
     use.devices[device] += on_device;
     if (plan.devices[device]->info().host == host) use.host += on_host;
@@ -45,7 +37,7 @@ MemoryUse memory_use(const Plan& plan, std::size_t snapshot_bytes) {
 
 void refuse_if_too_large(const Plan& plan, const MemoryUse& use, const Origin& grid) {
   std::map<std::string, std::size_t> needed{{"", use.host}};  // by UUID, of which the host has none
-  const std::string host = own_host(plan);
+  const std::string host = first_local(plan.devices)->info().host;
   for (std::size_t i = 0; i < plan.devices.size(); ++i)
     if (const DeviceInfo& info = plan.devices[i]->info(); info.host == host) needed[info.uuid] += use.devices[i];
   const auto check = [&](std::size_t bytes, std::size_t free, std::string_view where, std::string_view remedy) {

@@ -73,8 +73,9 @@ std::vector<Reach> ghosts_for(const Plan& plan, int fuse) {
   return ghosts;
 }
 
-std::vector<double> weights_for(const Devices& devices, const Options& options, int parts) {
+std::vector<double> weights_for(const Plan& plan, const Options& options, int parts) {
   if (options.shares.empty()) return options.weights.value_or(std::vector<double>{});
+  const Devices devices = keep_first(plan.devices, parts);
   const auto count = static_cast<int>(devices.size());
   std::vector<int> held(count);
   for (int part = 0; part < parts; ++part) ++held[device_of(part, parts, count)];
@@ -101,7 +102,7 @@ Workload workload(const Plan& plan, const Options& options, int parts) {
   if (const FusedKernel* kernel = sweeps.front().fused.kernel) work.tile = kernel->tile, work.warm_up = kernel->warm_up;
   work.devices = std::min(parts, static_cast<int>(plan.devices.size()));
   work.rates = plan.devices.front()->info().is_gpu() ? gpu_rates : cpu_rates;
-  work.weights = weights_for(keep_first(plan.devices, parts), options, parts);
+  work.weights = weights_for(plan, options, parts);
   return work;
 }
 

@@ -8,7 +8,6 @@
 #include "seam/device/device_json.hpp"
 #include "seam/device/watchdog.hpp"
 #include "seam/study/child.hpp"
-#include "seam/topology/roster.hpp"
 #include "seam/topology/wiring.hpp"
 
 namespace seam {
@@ -73,12 +72,9 @@ class Surveyor {
   }
 
   Json describe() const {
-    using enum TransportKind;
     const Devices devices = paired_devices();
     const Wiring wiring(devices);
-    Json json{{"transports", {direct, copy, staged}}};
-    if (has_nccl() && count_gpus(devices) == std::ssize(devices)) json["transports"].push_back(nccl);
-    if (ranks_.are_several()) json["transports"].push_back(TransportKind::mpi);
+    Json json{{"transports", transports_among(devices)}};
     for (const auto& from : devices) {
       json["devices"].push_back(from->info());
       for (const auto& to : devices) json["kinds"].push_back(wiring.between(from->info(), to->info()).kind);

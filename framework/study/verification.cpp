@@ -19,19 +19,6 @@ Devices zigzag(const Devices& devices, int turn) {
   return order;
 }
 
-std::vector<TransportKind> transports_for(const Options& given, const Devices& devices) {
-  if (given.transport) return {*given.transport};
-  std::vector<TransportKind> kinds;
-  for (std::size_t i = 0; i < transport_names.size(); ++i) {
-    const auto kind = static_cast<TransportKind>(i);
-    const bool is_apt = kind == TransportKind::mpi    ? Ranks::holding(devices).are_several()
-                        : kind == TransportKind::nccl ? count_gpus(devices) == std::ssize(devices)
-                                                      : true;
-    if (is_apt && obstacle_to(kind, devices).empty()) kinds.push_back(kind);
-  }
-  return kinds;
-}
-
 struct Difference {
   std::int64_t place;  // in the whole field
   double found;
@@ -54,7 +41,7 @@ std::vector<Cut> cuts_to_verify(const Grid& grid, const Options& given, const De
     if (!given.graphs) options.graphs.emplace(turn % 3 != 0);
   };
   const auto slabs = [&](int parts) { return Index{1, 1, 1}.with(longest_axis(grid.cells), parts); };
-  for (const TransportKind transport : transports_for(given, devices)) {
+  for (const TransportKind transport : given.transport ? std::vector{*given.transport} : transports_among(devices)) {
     for (int turn = 0; turn < (count + 1) / 2; ++turn)
       add(transport, slabs(given.parts.value_or(count)), zigzag(devices, turn));
     if (given.split) continue;
@@ -65,7 +52,7 @@ std::vector<Cut> cuts_to_verify(const Grid& grid, const Options& given, const De
 }
 
 Reference::Reference(const Problem& problem, const Devices& devices) {
-  const auto own = *std::ranges::find(devices, false, [](const auto& device) { return device->info().is_remote; });
+  const std::shared_ptr<Device>& own = first_local(devices);
   Options options;
   options.executor.emplace(own->info().is_gpu() ? Executor::plain : Executor::kokkos);
   options.graphs.emplace(false);

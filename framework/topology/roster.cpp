@@ -52,6 +52,10 @@ Roster share_out(const Roster& seen) {
   return taken;
 }
 
+const std::shared_ptr<Device>& first_local(const Devices& devices) {
+  return *std::ranges::find_if(devices, [](const auto& device) { return !device->info().is_remote; });
+}
+
 int count_gpus(const Devices& devices) {
   std::set<std::string> gpus;
   for (const auto& device : devices)

@@ -20,6 +20,9 @@ void keep_numbers(Roster& seen, std::span<const int> numbers);
 /// is bound to a NUMA node gets that node's.
 Roster share_out(const Roster& seen);
 
+/// Every rank drives at least one.
+const std::shared_ptr<Device>& first_local(const Devices& devices);
+
 /// Each counts once, however many devices it stands for.
 int count_gpus(const Devices& devices);
 

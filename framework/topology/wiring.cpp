@@ -5,6 +5,8 @@
 #include <regex>
 #include <sstream>
 
+#include "seam/topology/roster.hpp"
+
 namespace seam {
 namespace {
 
@@ -59,10 +61,9 @@ WireTable read_wire_table(std::string text) {
 }
 
 Wiring::Wiring(const Devices& devices) {
-  const auto own = std::ranges::find_if(devices, [](const auto& device) { return !device->info().is_remote; });
-  const bool has_pair = std::ranges::any_of(devices, [&](const auto& other) {
-    return other->info().host == (*own)->info().host && other->info().uuid != (*own)->info().uuid;
-  });
+  const DeviceInfo& own = first_local(devices)->info();
+  const bool has_pair = std::ranges::any_of(
+      devices, [&](const auto& other) { return other->info().host == own.host && other->info().uuid != own.uuid; });
   const std::string said =
       has_pair ? output_of("exec 2>/dev/null; timeout 20 nvidia-smi -L && timeout 20 nvidia-smi topo -m") : "";
   const std::regex listed(R"(GPU (\d+):.*UUID: ([^)]+))");
