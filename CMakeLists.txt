@@ -35,6 +35,7 @@ target_link_libraries(seam_framework
 
 if(SEAM_HAS_CUDA)
   target_sources(seam_framework PRIVATE framework/device/cuda_device.cpp framework/device/cuda_queue.cpp
+                                        framework/device/cuda_range.cpp
                                         kernels/cuda/array_kernels.cu kernels/cuda/flags.cu)
   target_link_libraries(seam_framework PRIVATE CUDA::cudart_static)
 else()
@@ -53,8 +54,9 @@ else()
   target_sources(seam_framework PRIVATE framework/device/no_mpi.cpp)
 endif()
 
-add_library(seam_commands STATIC apps/job.cpp apps/links.cpp apps/plan.cpp apps/program.cpp apps/request.cpp apps/run.cpp
-                                 apps/run_report.cpp apps/verify.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} apps/*.cpp)
+list(REMOVE_ITEM command_sources apps/main.cpp)
+add_library(seam_commands STATIC ${command_sources})
 target_link_libraries(seam_commands PUBLIC seam_framework PRIVATE seam_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(seam_commands PRIVATE SEAM_VERSION="${PROJECT_VERSION}" SEAM_BUILT_WITH="${SEAM_BUILT_WITH}")
 

@@ -8,5 +8,8 @@ void run_command(const Request& request);
 void plan_command(const Request& request);
 void verify_command(const Request& request);
 void links_command(const Request& request);
+void scale_command(const Request& request);
+void predict_command(const Request& request);
+void report_command(const Request& request);
 
 }  // namespace seam

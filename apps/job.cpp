@@ -6,9 +6,11 @@
 #include "seam/device/watchdog.hpp"
 #include "seam/simulation/fit.hpp"
 #include "seam/simulation/words.hpp"
+#include "seam/study/machine.hpp"
+#include "seam/study/measurement.hpp"
+#include "seam/topology/roster.hpp"
 
 namespace seam {
-namespace {
 
 Output read_output(const Input& input, const Problem& problem) {
   const Entry table = input["output"];
@@ -42,29 +44,55 @@ std::string device_names(const Devices& devices) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-}  // namespace
+std::string devices_on_hosts(const Devices& devices) {
+  std::set<std::string> hosts;
+  for (const auto& device : devices) hosts.insert(device->info().host);
+  return fmt::format("{} in {}", device_names(devices),
+                     hosts.size() == 1 ? *hosts.begin() : counted(std::ssize(hosts), "machine"));
+}
+
+std::string describe(const Problem& problem) {
+  return fmt::format("{}, {} cells, {}", problem.solver, in_axes(problem.grid.cells, problem.grid.dims),
+                     name_of(problem.precision));
+}
+
+void refuse_without_steps(const Input& input, const Problem& problem) {
+  if (problem.steps == 0) input["time"].origin().refuse("has no steps to time; give at least one");
+}
 
 Job prepare_job(const Request& request, const Input& input) {
-  const Options options = read_options(input["run"]);
+  Options options = read_options(input["run"]);
+  if (!request.trace.empty()) options.timing = Timing::traced;
   set_timeout(options.timeout.value_or(default_timeout));
-  const DeviceChoice choice = choose_devices(input["run"]["devices"], options, request.ranks);
-  const Problem problem = read_problem(input, request.solvers, choice.free_bytes());
+  std::optional<Machine> machine;
+  if (!request.machines.empty())
+    machine.emplace(MachineWords{request.machines.back(), request.network, request.node_gpus}, options.transport);
+  const DeviceChoice choice = choose_devices(input["run"]["devices"], machine ? Options{} : options, request.ranks);
+  const int supposed_gpus = machine ? options.parts.value_or(machine->node_gpus() > 0 ? machine->node_gpus() : 8) : 0;
+  Problem problem =
+      read_problem(input, request.solvers, machine ? supposed_gpus * most_gpu_bytes : choice.free_bytes());
+  if (request.is_weak) problem = grown(problem, *options.parts, options);
   const Output output = read_output(input, problem);
   input.refuse_unknown_keys();
 
   std::size_t snapshot_bytes = 0;
   for (const int field : output.fields)
     snapshot_bytes += problem.grid.points(problem.fields[field].staggered).volume() * size_of(problem.precision);
-  Job job{request, input, options, choice, fit_plan(problem, options, choice), output, {}};
+  Plan plan = machine ? machine->plan(problem, options, first_local(choice.devices), supposed_gpus)
+                      : fit_plan(problem, options, choice);
+  if (machine) {
+    plan.notes.push_back(fmt::format("this is a plan for {}, with the kernels of this machine's {}", machine->label(),
+                                     plan.devices.front()->info().model));
+    std::ranges::copy(machine->notes(supposed_gpus), std::back_inserter(plan.notes));
+  }
+  Job job{request, input, options, choice, std::move(plan), output, {}};
   job.memory = memory_use(job.plan, snapshot_bytes);
   return job;
 }
 
 void print_problem(const Problem& problem, const Devices& devices, const std::string& why_cpu) {
   const int ranks = Ranks::holding(devices).count();
-  fmt::print("problem   {}, {} cells, {}, {} of {:.6g}\n", problem.solver,
-             in_axes(problem.grid.cells, problem.grid.dims), name_of(problem.precision), counted(problem.steps, "step"),
-             problem.dt);
+  fmt::print("problem   {}, {} of {:.6g}\n", describe(problem), counted(problem.steps, "step"), problem.dt);
   fmt::print("devices   {}{}{}\n", device_names(devices), ranks > 1 ? fmt::format(" in {} ranks", ranks) : "",
              why_cpu.empty() ? "" : fmt::format(" (not a GPU: {})", why_cpu));
 }
@@ -99,12 +127,6 @@ std::vector<DeviceInfo> infos_of(const Devices& devices) {
   std::vector<DeviceInfo> infos(devices.size());
   std::ranges::transform(devices, infos.begin(), [](const auto& device) { return device->info(); });
   return infos;
-}
-
-std::vector<int> as_list(Index index, int dims) {
-  std::vector<int> list{index.x, index.y, index.z};
-  list.resize(dims);
-  return list;
 }
 
 }  // namespace seam

@@ -27,7 +27,19 @@ struct Job {
   void refuse_if_too_large() const { seam::refuse_if_too_large(plan, memory, input["grid"]["cells"].origin()); }
 };
 
+/// More than any GPU has, for a machine that is only planned for.
+constexpr std::size_t most_gpu_bytes = std::size_t{1} << 39;
+
+/// With `--machine`, the plan is for that machine, and cannot be run.
 Job prepare_job(const Request& request, const Input& input);
+Output read_output(const Input& input, const Problem& problem);
+void refuse_without_steps(const Input& input, const Problem& problem);
+
+/// "heat, 256x256 cells, f64"
+std::string describe(const Problem& problem);
+/// "2 x NVIDIA H100"
+std::string device_names(const Devices& devices);
+std::string devices_on_hosts(const Devices& devices);
 
 void print_problem(const Problem& problem, const Devices& devices, const std::string& why_cpu);
 /// The few lines that say what will run where.
@@ -38,8 +50,5 @@ void print_notes(std::span<const std::string> notes);
 void write_json(const Job& job, const Plan& plan, const nlohmann::ordered_json& result);
 
 std::vector<DeviceInfo> infos_of(const Devices& devices);
-
-/// Its first `dims` entries, for JSON.
-std::vector<int> as_list(Index index, int dims);
 
 }  // namespace seam

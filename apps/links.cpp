@@ -4,8 +4,7 @@
 #include "seam/device/watchdog.hpp"
 #include "seam/simulation/devices.hpp"
 #include "seam/simulation/words.hpp"
-#include "seam/study/link_survey.hpp"
-#include "seam/topology/wiring.hpp"
+#include "seam/study/link_import.hpp"
 
 namespace seam {
 namespace {
@@ -24,28 +23,14 @@ LinkSurvey measure(const Request& request, const Input& input) {
                       request.ranks);
 }
 
-LinkSurvey import(const std::vector<std::string>& files) {
-  std::map<std::pair<int, int>, std::string_view> kinds;
-  for (const std::string& file : files) {
-    const Origin origin{file};
-    const WireTable table = read_wire_table(read_text(file));
-    if (table.empty()) origin.refuse("has no table of GPUs; give it the output of `nvidia-smi topo -m`");
-    for (const auto& [pair, wire] : table)
-      if (kinds.try_emplace(pair, wire.kind).first->second != wire.kind)
-        origin.refuse("differs from an earlier file; import one machine at a time");
-  }
-  LinkSurvey survey;
-  for (const auto& [pair, kind] : kinds)
-    survey.pairs.push_back({fmt::format("gpu {}", pair.first), fmt::format("gpu {}", pair.second), std::string(kind)});
-  return survey;
-}
-
 std::string figure(std::optional<double> value) { return value ? fmt::format("{:.4g}", *value) : "-"; }
 Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 std::string_view transport_of(const PairSurvey& pair) {
   const auto chosen = pair.choice();
-  return chosen ? name_of(*chosen) : pair.readings.empty() && !pair.has_hung ? "auto" : "none";
+  return pair.verdict() == Verdict::unknown && (pair.readings.empty() || chosen == TransportKind::staged) ? "auto"
+         : chosen ? name_of(*chosen)
+                  : "none";
 }
 
 void print_readings(const PairSurvey& pair) {
@@ -71,12 +56,14 @@ void print_readings(const PairSurvey& pair) {
 
 void print_verdicts(const LinkSurvey& survey) {
   std::map<std::string_view, std::vector<std::string>> advised;
-  fmt::print("{:<8} {:<8} {:<12}{:>10}{:>13}   {:<11}{}\n", "from", "to", "kind", "peer GB/s", "staged GB/s",
+  std::size_t width = 8;
+  for (const PairSurvey& pair : survey.pairs) width = std::max(width, pair.from.size());
+  fmt::print("{:<{}} {:<8} {:<12}{:>10}{:>13}   {:<11}{}\n", "from", width, "to", "kind", "peer GB/s", "staged GB/s",
              "transport", "verdict");
   for (const PairSurvey& pair : survey.pairs) {
-    const PeerEvidence evidence = peer_evidence(pair.under(Load::one_way));
-    fmt::print("{:<8} {:<8} {:<12}{:>10}{:>13}   {:<11}{}\n", pair.from, pair.to, pair.kind, figure(evidence.peer_gbps),
-               figure(evidence.staged_gbps), transport_of(pair), name_of(pair.verdict()));
+    const PeerEvidence evidence = pair.evidence();
+    fmt::print("{:<{}} {:<8} {:<12}{:>10}{:>13}   {:<11}{}\n", pair.from, width, pair.to, pair.kind,
+               figure(evidence.peer_gbps), figure(evidence.staged_gbps), transport_of(pair), name_of(pair.verdict()));
     for (const std::string& mishap : pair.mishaps) fmt::print("  {}\n", mishap);
     const std::string name = fmt::format("{} to {}", pair.from, pair.to);
     if (pair.verdict() != Verdict::ok) advised[advice_on(pair.verdict())].push_back(name);
@@ -88,21 +75,22 @@ void print_verdicts(const LinkSurvey& survey) {
 }
 
 Json json_of(const PairSurvey& pair) {
-  const PeerEvidence evidence = peer_evidence(pair.under(Load::one_way));
+  const PeerEvidence evidence = pair.evidence();
   Json measurements = Json::array();
   for (const auto& [setting, by_size] : pair.readings)
-    for (std::size_t size = 0; size < by_size.size(); ++size)
-      if (by_size[size].is_sound())
+    for (const Reading& reading : by_size)
+      if (reading.is_sound())
         measurements.push_back({{"transport", name_of(setting.first)},
                                 {"load", load_names[static_cast<std::size_t>(setting.second)]},
-                                {"bytes", message_sizes[size]},
-                                {"gbps", by_size[size].bytes_per_second / 1e9},
-                                {"microseconds", by_size[size].seconds * 1e6}});
+                                {"bytes", std::llround(reading.bytes)},
+                                {"gbps", reading.bytes_per_second / 1e9},
+                                {"microseconds", reading.seconds * 1e6}});
   return {{"from", pair.from},
           {"to", pair.to},
           {"kind", pair.kind},
           {"peer_gbps", or_null(evidence.peer_gbps)},
           {"staged_gbps", or_null(evidence.staged_gbps)},
+          {"nominal_gbps", or_null(pair.nominal_gbps)},
           {"transport", transport_of(pair)},
           {"verdict", name_of(pair.verdict())},
           {"advice", advice_on(pair.verdict())},
@@ -116,7 +104,9 @@ Json json_of(const PairSurvey& pair) {
 void links_command(const Request& request) {
   const Input input = read_input(request);
   const bool is_measured = request.imports.empty();
-  const LinkSurvey survey = is_measured ? measure(request, input) : import(request.imports);
+  const LinkSurvey survey = is_measured ? measure(request, input) : import_links(request.imports);
+  fmt::print("{}\n\n",
+             is_measured ? "These figures are measured." : "These figures are imported: other tools measured them.");
   if (is_measured) {
     fmt::print("{:<28}{:>10}{:>30}{:>13}{:>13}\n", "", "latency", "GB/s one way", "both ways", "all at once");
     fmt::print("{:<8} {:<8} {:<10}{:>10}{:>10}{:>10}{:>10}{:>13}{:>13}\n", "from", "to", "transport", "us", "16 KiB",
@@ -125,6 +115,7 @@ void links_command(const Request& request) {
     fmt::print("\n");
   }
   print_verdicts(survey);
+  for (const std::string& note : survey.notes) fmt::print("\n{}\n", note);
   if (is_measured && survey.pairs.front().kind != "network" &&
       (!survey.devices.front().is_gpu() || survey.pairs.size() == 1))
     fmt::print("\nThese are not figures between two GPUs: {}.\n",
@@ -132,7 +123,8 @@ void links_command(const Request& request) {
 
   Json pairs = Json::array();
   for (const PairSurvey& pair : survey.pairs) pairs.push_back(json_of(pair));
-  write_json(request, survey.devices, {{"basis", is_measured ? "measured" : "imported"}, {"pairs", pairs}});
+  write_json(request, survey.devices,
+             {{"basis", is_measured ? "measured" : "imported"}, {"notes", survey.notes}, {"pairs", pairs}});
 }
 
 }  // namespace seam

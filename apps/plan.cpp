@@ -65,7 +65,7 @@ Json show_ghosts(const Plan& plan) {
   return json;
 }
 
-Json show_links(const Plan& plan) {
+Json show_links(const Plan& plan, bool are_transports_known) {
   Json json = Json::array();
   std::vector<std::string> rows;
   for (const Link& link : plan.links) {
@@ -75,7 +75,7 @@ Json show_links(const Plan& plan) {
       if (plan.written[message.field]) ++messages, bytes += message.box.volume() * size_of(plan.problem.precision);
     const std::string& from = plan.devices[link.from]->info().label;
     const std::string& to = plan.devices[link.to]->info().label;
-    const std::string_view transport = plan.transport.named || link.is_inner() ? name_of(link.transport) : "auto";
+    const std::string_view transport = are_transports_known || link.is_inner() ? name_of(link.transport) : "auto";
     rows.push_back(fmt::format("{} to {}: {}, {}, transport {}", from, to, counted(messages, "message"),
                                in_bytes(bytes), transport));
     json.push_back({{"from", from}, {"to", to}, {"transport", transport}, {"messages", messages}, {"bytes", bytes}});
@@ -116,9 +116,9 @@ void plan_command(const Request& request) {
               {"parts", show_parts(job.plan)},
               {"memory", show_memory(job)},
               {"ghosts", show_ghosts(job.plan)},
-              {"links", show_links(job.plan)},
+              {"links", show_links(job.plan, job.options.transport || !request.machines.empty())},
               {"passes", show_passes(job.plan)}});
-  job.refuse_if_too_large();
+  if (request.machines.empty()) job.refuse_if_too_large();
 }
 
 }  // namespace seam

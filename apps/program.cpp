@@ -7,61 +7,146 @@
 
 #include "seam/apps/commands.hpp"
 #include "seam/device/watchdog.hpp"
+#include "seam/simulation/options.hpp"
 
 namespace seam {
 namespace {
 
-void add_run_key(CLI::App& command, Request& request, const std::string& key, const std::string& values,
-                 const std::string& help) {
-  command.add_option("--" + key, request.run_keys[key], help)->type_name(values);
+using Policy = CLI::MultiOptionPolicy;
+
+/// Adds a command, and flags to it.
+class Command {
+ public:
+  Command(CLI::App& app, Request& request, const std::string& name, const std::string& help,
+          void (*run)(const Request&))
+      : app_(*app.add_subcommand(name, help)), request_(request) {
+    app_.callback([run, &request] { run(request); });
+    app_.option_defaults()->multi_option_policy(Policy::TakeLast);
+    flag("--json", request.json, "FILE", "Also write the result as JSON");
+  }
+
+  template <class Value>
+  CLI::Option* flag(const std::string& name, Value& value, const std::string& form, const std::string& help) {
+    return app_.add_option(name, value, help)->type_name(form);
+  }
+  CLI::Option* repeatable(const std::string& name, std::vector<std::string>& values, const std::string& form,
+                          const std::string& help) {
+    return flag(name, values, form, help)
+        ->allow_extra_args(false)
+        ->multi_option_policy(Policy::TakeAll)
+        ->check(is_given);
+  }
+  void files(const std::string& name, const std::string& help, bool are_required) {
+    flag(name, request_.imports, "FILE", help)->multi_option_policy(Policy::TakeAll)->required(are_required);
+  }
+
+  /// Flags that stand for keys of [run].
+  Command& keys(std::initializer_list<std::string> names) {
+    for (const std::string& key : names)
+      flag("--" + key, request_.run_keys[key], run_keys.at(key).first, run_keys.at(key).second);
+    return *this;
+  }
+  Command& varied_keys(std::initializer_list<std::string> names) {
+    for (const std::string& key : names)
+      repeatable("--" + key, request_.varied_keys[key], run_keys.at(key).first,
+                 run_keys.at(key).second + "; a series for each repeat");
+    return *this;
+  }
+
+  Command& input() {
+    flag("INPUT", request_.input, "FILE", "A TOML file")
+        ->required()
+        ->check(is_given)
+        ->multi_option_policy(Policy::Throw);
+    repeatable("--set", request_.assignments, "KEY=VALUE", "Override a key of the input");
+    return keys({"split", "fuse", "overlap", "graphs", "executor", "timeout"}).output();
+  }
+  Command& output() {
+    flag("--output", request_.output, "DIR", "The folder for results");
+    app_.add_flag("--overwrite", request_.overwrite, "Replace earlier results");
+    return *this;
+  }
+  Command& machine(bool is_required) {
+    repeatable("--machine", request_.machines, "nvlink4|12GB/s,10us|FILE", "A link, or the JSON of `seam links`")
+        ->required(is_required);
+    flag("--node", request_.node_gpus, "N", "GPUs in each of the machine's nodes")
+        ->check(CLI::Range(1, Options::max_parts));
+    flag("--network", request_.network, "ib-hdr|12GB/s,30us", "The link between its nodes");
+    return *this;
+  }
+  Command& study(const std::string& counts, const std::string& help) {
+    flag(counts, request_.counts, "1,2,4,8", help);
+    app_.add_flag("--weak", request_.is_weak, "Give each part the input's grid");
+    return *this;
+  }
+
+ private:
+  static std::string is_given(const std::string& text) { return text.empty() ? "is empty" : ""; }
+
+  inline static const std::map<std::string, std::pair<std::string, std::string>> run_keys{
+      {"devices", {"auto|cpu|gpu|0,2", "Where to run; GPUs count in PCI order"}},
+      {"timeout", {"SECONDS", "How long a link or a rank may stay silent"}},
+      {"parts", {"N", "Boxes to cut the grid into; one a device by default"}},
+      {"split", {"2x2x2", "Parts along each axis"}},
+      {"fuse", {"auto|N", "Steps between two exchanges"}},
+      {"overlap", {"auto|on|off", "Exchange the shell while the interior is computed"}},
+      {"transport", {"auto|direct|copy|nccl|staged|mpi", "How ghosts travel"}},
+      {"link", {"none|pcie4|12GB/s,10us", "Hold ghosts back to the speed of this link"}},
+      {"graphs", {"auto|on|off", "Launch many passes at once"}},
+      {"executor", {"auto|kokkos|plain|fused|tiled", "Which kernels run the stages"}},
+      {"ledger", {"auto|full|off", "Time samples of short passes, all passes, or none"}}};
+
+  CLI::App& app_;
+  Request& request_;
+};
+
+/// Unlike CLI11's ranges, this refuses NaN.
+std::string is_a_time(const std::string& text) {
+  const double seconds = std::strtod(text.c_str(), nullptr);
+  return seconds >= 1e-9 && seconds <= 1e6 ? "" : "is " + text + "; give from 1e-9 to 1e6 seconds";
 }
 
-CLI::App& add_command(CLI::App& app, Request& request, const std::string& name, const std::string& help,
-                      void (*run)(const Request&)) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.callback([run, &request] { run(request); });
-  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  command.add_option("--json", request.json, "Also write the result as JSON")->type_name("FILE");
-  add_run_key(command, request, "devices", "auto|cpu|gpu|0,2", "Where to run; GPUs count in PCI order");
-  add_run_key(command, request, "timeout", "SECONDS", "How long a link or a rank may stay silent");
-  return command;
-}
+void add_commands(CLI::App& app, Request& request) {
+  Command(app, request, "run", "Simulate, and report the speed and where the time went", run_command)
+      .input()
+      .keys({"devices", "parts", "transport", "link", "ledger"})
+      .flag("--trace", request.trace, "FILE", "Write what each part did when, for Perfetto");
+  Command(app, request, "plan", "Show parts, memory, ghosts, messages and fusion", plan_command)
+      .input()
+      .keys({"devices", "parts", "transport", "link", "ledger"})
+      .machine(false);
+  Command(app, request, "verify", "Check that every transport, pair and split gives the same bits", verify_command)
+      .input()
+      .keys({"devices", "parts", "transport", "link"});
+  Command(app, request, "links", "Measure and diagnose the links between devices", links_command)
+      .keys({"devices", "timeout"})
+      .files("--import", "Read nvidia-smi topo -m, p2pBandwidthLatencyTest, nvbandwidth, osu_bw or nccl-tests instead",
+             false);
 
-void add_input_flags(CLI::App& command, Request& request) {
-  command.add_option("INPUT", request.input, "A TOML file")
-      ->required()
-      ->check([](const std::string& name) { return name.empty() ? "name a file" : ""; })
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  command.add_option("--set", request.assignments, "Override a key of the input")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  add_run_key(command, request, "parts", "N", "Boxes to cut the grid into; one a device by default");
-  add_run_key(command, request, "split", "2x2x2", "Parts along each axis");
-  add_run_key(command, request, "fuse", "auto|N", "Steps between two exchanges");
-  add_run_key(command, request, "overlap", "auto|on|off", "Exchange the shell while the interior is computed");
-  add_run_key(command, request, "transport", "auto|direct|copy|nccl|staged|mpi", "How ghosts travel");
-  add_run_key(command, request, "graphs", "auto|on|off", "Launch many passes at once");
-  add_run_key(command, request, "executor", "auto|kokkos|plain|fused|tiled", "Which kernels run the stages");
-  command.add_option("--output", request.output, "The folder for snapshots")->type_name("DIR");
-  command.add_flag("--overwrite", request.overwrite, "Replace the snapshots of an earlier run");
+  Command scale(app, request, "scale", "Measure a scaling study", scale_command);
+  scale.input().study("--parts", "The counts of parts").varied_keys({"devices", "transport", "link"});
+  scale.flag("--repeats", request.effort.repeats, "N", "Timings of each point, after a warm-up")
+      ->check(CLI::Range(1, 1000));
+  scale.flag("--seconds", request.effort.seconds, "SECONDS", "The length of a timing, at most")->check(is_a_time);
+
+  Command(app, request, "predict", "Predict a scaling study, with a series for each --machine", predict_command)
+      .input()
+      .study("--gpus", "The counts of GPUs")
+      .machine(true)
+      .keys({"devices", "parts", "transport"})
+      .flag("--step-time", request.step_seconds, "SECONDS",
+            "A step of the whole grid on one GPU; else kernels are timed here")
+      ->check(is_a_time);
+  Command(app, request, "report", "Join studies into one page", report_command)
+      .output()
+      .files("FILES", "The JSON of scale, predict, run or links", true);
 }
 
 void parse_and_run(int argc, char** argv, Request& request) {
   CLI::App app("Runs one stencil simulation across many GPUs.", "seam");
   app.set_version_flag("--version", "seam " SEAM_VERSION "\n" SEAM_BUILT_WITH);
   app.require_subcommand(1);
-  add_input_flags(
-      add_command(app, request, "run", "Simulate, and report the speed and where the time went", run_command), request);
-  add_input_flags(add_command(app, request, "plan", "Show parts, memory, ghosts, messages and fusion", plan_command),
-                  request);
-  add_input_flags(add_command(app, request, "verify", "Check that every transport, pair and split gives the same bits",
-                              verify_command),
-                  request);
-  add_command(app, request, "links", "Measure and diagnose the links between devices", links_command)
-      .add_option("--import", request.imports, "Read the output of `nvidia-smi topo -m` instead")
-      ->type_name("FILE")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_commands(app, request);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

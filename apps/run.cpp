@@ -30,6 +30,16 @@ Snapshot empty_snapshot(const Job& job, const Simulation& simulation) {
   return snapshot;
 }
 
+void write_trace(const Request& request, const Simulation& simulation) {
+  const Trace trace = simulation.trace();
+  if (!request.ranks.is_first()) return;
+  const Plan& plan = simulation.plan();
+  write_result(request.trace, trace_events(trace, caveat_for(plan.basis(), plan.shares_a_device())));
+  fmt::print("trace     {}{}{}\n", request.trace,
+             trace.is_cut_short() ? fmt::format(", up to {} spans a device", Timeline::most_trace_spans) : "",
+             simulation.steps_in_graphs() > 0 ? "; --graphs off shows the passes within its graphs" : "");
+}
+
 }  // namespace
 
 void run_command(const Request& request) {
@@ -66,6 +76,7 @@ void run_command(const Request& request) {
   const Digest digest = simulation.digest();
   series.finish();
 
+  if (!request.trace.empty()) write_trace(request, simulation);
   if (digest.not_finite > 0)
     throw std::runtime_error(
         fmt::format("after step {}, {} values are not finite: the run blew up", simulation.step(), digest.not_finite));

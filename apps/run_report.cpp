@@ -1,15 +1,20 @@
 #include "seam/apps/run_report.hpp"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "seam/simulation/words.hpp"
-#include "seam/topology/wiring.hpp"
+#include "seam/simulation/workload.hpp"
+#include "seam/study/measurement.hpp"
+#include "seam/study/study_json.hpp"
+#include "seam/timing/bottleneck.hpp"
 
 namespace seam {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+/// Of a table that may have thousands; the JSON has them all.
+constexpr int most_rows = 16;
 
 double updates_per_second(const Simulation& simulation) {
   const double updates =
@@ -17,102 +22,134 @@ double updates_per_second(const Simulation& simulation) {
   return updates > 0 ? updates / simulation.wall_seconds() : 0;
 }
 
-bool parts_share_a_device(const Plan& plan) {
-  std::set<std::string> labels;
-  for (const auto& device : plan.devices) labels.insert(device->info().label);
-  return std::ssize(labels) < plan.split.parts();
-}
-
-void print_ledger(const Simulation& simulation) {
-  constexpr int most_rows = 16;
+void print_ledgers(const Simulation& simulation) {
   const Plan& plan = simulation.plan();
   const std::vector<Ledger> ledgers = simulation.ledgers();
-  const auto print_row = [&](const std::string& label, const Ledger& ledger) {
+  const auto print_row = [&](const std::string& label, const Ledger& ledger, double twice) {
     fmt::print("{:<16}", label);
     for (const double seconds : ledger.seconds) fmt::print("{:>9.1f}%", 100 * seconds / simulation.wall_seconds());
-    fmt::print("\n");
+    fmt::print("   |{:>12.1f}%{:>15.1f}%\n", 100 * ledger.hidden_link / simulation.wall_seconds(), 100 * twice);
   };
-  fmt::print("\n{:<16}{:>10}\n", "time spent", fmt::join(cause_names, ""));
-  Ledger mean;
+  fmt::print("\n{:<16}{:>10}   |{:>13}{:>16}\n", "time spent", fmt::join(cause_names, ""), "hidden link",
+             "computed twice");
+  double twice = 0;
   for (int part = 0; part < std::ssize(ledgers); ++part) {
+    const double own = share_computed_twice(plan, part);
+    twice += own / static_cast<double>(ledgers.size());
     if (std::ssize(ledgers) <= most_rows)
-      print_row(fmt::format("part {}, {}", part, plan.devices[plan.device_of(part)]->info().label), ledgers[part]);
-    mean += ledgers[part] * (1.0 / static_cast<double>(ledgers.size()));
+      print_row(fmt::format("part {}, {}", part, plan.devices[plan.device_of(part)]->info().label), ledgers[part], own);
   }
-  if (ledgers.size() > 1) print_row("mean", mean);
-  if (parts_share_a_device(plan)) fmt::print("Parts shared a device, so this is not the speed of a device each.\n");
-  if (simulation.steps_in_graphs() > 0)
-    fmt::print("{} of the steps ran in graphs, whose time is shared out as that of the others was.\n",
-               simulation.steps_in_graphs());
+  if (ledgers.size() > 1) print_row("mean", mean_of(ledgers), twice);
+}
+
+/// Those that leave a memory or are emulated, and of many, those that were exposed the longest.
+void print_links(const Simulation& simulation) {
+  const Plan& plan = simulation.plan();
+  const std::vector<Traffic> traffic = simulation.traffic();
+  std::vector<std::size_t> shown;
+  for (std::size_t i = 0; i < traffic.size(); ++i)
+    if (traffic[i].busy_seconds() > 0) shown.push_back(i);
+  if (shown.empty()) return;
+  const std::size_t all = shown.size();
+  std::ranges::sort(shown, std::greater{}, [&](std::size_t i) { return traffic[i].exposed_seconds(); });
+  shown.resize(std::min<std::size_t>(all, most_rows));
+  std::ranges::sort(shown);
+
+  fmt::print("\n{:<26}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "link", "transport", "sent", "GB/s", "hidden", "exposed");
+  for (const std::size_t i : shown) {
+    const Link& link = plan.links[i];
+    const Traffic& own = traffic[i];
+    const double percent = 100 / simulation.wall_seconds();
+    fmt::print("{:<26}{:>10}{:>10}{:>10.3g}{:>9.1f}%{:>9.1f}%{}\n",
+               plan.devices[link.from]->info().label + " to " + plan.devices[link.to]->info().label,
+               name_of(link.transport), in_bytes(own.bytes), 1e-9 * static_cast<double>(own.bytes) / own.busy_seconds(),
+               percent * own.hidden_seconds(), percent * own.exposed_seconds(), link.emulated ? "   emulated" : "");
+  }
+  if (all > shown.size()) fmt::print("and {} more; --json lists them all\n", all - shown.size());
+}
+
+void print_caveats(const Simulation& simulation) {
+  fmt::print("\n");
+  if (simulation.plan().shares_a_device())
+    fmt::print("Parts shared a device, so this is not the speed of a device each.\n");
+  if (const double share = simulation.shared_out_seconds() / simulation.wall_seconds(); share > 0)
+    fmt::print("{:.0f}% of the time went to {}, and is shared out as that of timed passes was.\n", 100 * share,
+               simulation.steps_in_graphs() > 0 ? "graphs" : "passes that were too short to time each");
 }
 
 Json parts_json(const Simulation& simulation) {
   const Plan& plan = simulation.plan();
   Json parts = Json::array();
   for (const Ledger& ledger : simulation.ledgers()) {
-    Json seconds;
-    for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
-      seconds[std::string(cause_names[cause])] = ledger.seconds[cause];
-    const DeviceInfo& device = plan.devices[plan.device_of(static_cast<int>(parts.size()))]->info();
-    parts.push_back({{"rank", device.rank}, {"device", device.label}, {"seconds", seconds}});
+    const auto part = static_cast<int>(parts.size());
+    const DeviceInfo& device = plan.devices[plan.device_of(part)]->info();
+    parts.push_back({{"rank", device.rank},
+                     {"device", device.label},
+                     {"seconds", json_of(ledger)},
+                     {"hidden_link_seconds", ledger.hidden_link},
+                     {"computed_twice", share_computed_twice(plan, part)}});
   }
   return parts;
 }
 
 Json links_json(const Simulation& simulation) {
-  const Plan& plan = simulation.plan();
-  const Wiring wiring(plan.devices);
+  const std::vector<Traffic> traffic = simulation.traffic();
   Json links = Json::array();
-  for (const Traffic& traffic : simulation.traffic()) {
-    const Link& link = plan.links[links.size()];
-    const DeviceInfo& from = plan.devices[link.from]->info();
-    const DeviceInfo& to = plan.devices[link.to]->info();
-    links.push_back({{"from", from.label},
-                     {"to", to.label},
-                     {"kind", wiring.between(from, to).kind},
-                     {"transport", name_of(link.transport)},
-                     {"bytes", traffic.bytes},
-                     {"messages", traffic.messages},
-                     {"busy_seconds", traffic.sender_seconds + traffic.receiver_seconds},
-                     {"emulated", false}});
+  for (const StudyLink& link : links_used(simulation)) {
+    const Traffic& own = traffic[links.size()];
+    links.push_back({{"from", link.from},
+                     {"to", link.to},
+                     {"kind", link.kind},
+                     {"transport", link.transport},
+                     {"bytes", own.bytes},
+                     {"messages", own.messages},
+                     {"busy_seconds", own.busy_seconds()},
+                     {"hidden_seconds", own.hidden_seconds()},
+                     {"exposed_seconds", own.exposed_seconds()},
+                     {"gbps", link.gbps ? Json(*link.gbps) : Json()},
+                     {"emulated", simulation.plan().links[links.size()].emulated.has_value()}});
   }
   return links;
-}
-
-/// Such as "6 direct, 2 staged".
-std::string transports_used(const Plan& plan) {
-  std::map<TransportKind, int> counts;
-  for (const Link& link : plan.links) ++counts[link.transport];
-  std::vector<std::string> words;
-  words.reserve(counts.size());
-  for (const auto& [kind, count] : counts) words.push_back(fmt::format("{} {}", count, name_of(kind)));
-  return fmt::format("{}", fmt::join(words, ", "));
 }
 
 }  // namespace
 
 void report_run(const Job& job, const Simulation& simulation, const Series& series, const RunResult& result) {
+  const Plan& plan = simulation.plan();
   const std::string checksum = fmt::format("{:016x}", result.checksum);
   const std::vector<std::filesystem::path> snapshots = series.snapshots();
-  if (!simulation.plan().links.empty()) fmt::print("links     {}\n", transports_used(simulation.plan()));
+  if (!plan.links.empty())
+    fmt::print("links     {}{}\n", plan.transports_used(),
+               plan.emulated_link.empty() ? "" : ", held back to " + plan.emulated_link);
+  print_notes(doubts_about_emulation(simulation));
   if (!snapshots.empty())
     fmt::print("output    {} listed in {}, and {}\n", counted(std::ssize(snapshots), "snapshot"),
                series.index().string(), series.picture().string());
   fmt::print("checksum  {} at time {:.6g}\n", checksum, simulation.time());
-  fmt::print("speed     {:.4g} billion cell updates a second: {:.3g} s of stepping, after {:.2g} s of set-up\n",
-             updates_per_second(simulation) / 1e9, simulation.wall_seconds(), result.setup_seconds);
-  if (simulation.step() > 0) print_ledger(simulation);
+  fmt::print("speed     {:.4g} billion cell updates a second ({}): {:.3g} s of stepping, after {:.2g} s of set-up\n",
+             updates_per_second(simulation) / 1e9, caveat_for(plan.basis(), plan.shares_a_device()),
+             simulation.wall_seconds(), result.setup_seconds);
+  const std::string bottleneck = name_bottleneck(simulation.ledgers(), slowest_link(simulation));
+  if (!bottleneck.empty()) {
+    print_ledgers(simulation), print_links(simulation), print_caveats(simulation);
+    fmt::print("{}\n", bottleneck);
+  }
 
   if (job.request.json.empty()) return;
-  write_json(job, simulation.plan(),
-             {{"steps", simulation.step()},
+  write_json(job, plan,
+             {{"basis", plan.basis()},
+              {"problem", describe(plan.problem)},
+              {"devices", devices_on_hosts(plan.devices)},
+              {"steps", simulation.step()},
               {"time", simulation.time()},
               {"checksum", checksum},
               {"setup_seconds", result.setup_seconds},
               {"wall_seconds", simulation.wall_seconds()},
               {"cell_updates_per_second", updates_per_second(simulation)},
-              {"shared_device", parts_share_a_device(job.plan)},
+              {"shared_device", plan.shares_a_device()},
               {"steps_in_graphs", simulation.steps_in_graphs()},
+              {"shared_out_seconds", simulation.shared_out_seconds()},
+              {"bottleneck", bottleneck},
               {"resumed_from_step", 0},
               {"snapshots", std::vector<std::string>(snapshots.begin(), snapshots.end())},
               {"parts", parts_json(simulation)},

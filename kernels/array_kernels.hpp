@@ -1,5 +1,5 @@
-// The kernels that need no solver: copying boxes, filling walls and hashing. What each does to one point is here;
-// host/ and cuda/ only loop over it.
+// The kernels that need no solver: copying boxes, filling walls, hashing and waiting. What each does to one point is
+// here; host/ and cuda/ only loop over it.
 #pragma once
 
 #include <bit>
@@ -118,6 +118,10 @@ struct ArrayKernels {
   std::function<void(const DigestTask&, Stream)> digest;
   std::function<void(void* to, const void* from, std::size_t bytes, Stream)> copy_bytes;
   std::function<void(void* to, int value, std::size_t bytes, Stream)> set_bytes;
+  /// Stores the device's clock, in nanoseconds, in its memory.
+  std::function<void(std::int64_t* stamp, Stream)> stamp_time;
+  /// Holds the stream until that many seconds after the stamp.
+  std::function<void(const std::int64_t* stamp, double seconds, Stream)> hold;
 };
 
 extern const ArrayKernels host_array_kernels;

@@ -8,7 +8,7 @@ list(TRANSFORM test_solvers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/solvers/)
 seam_add_solvers(seam_test_solvers ${test_solvers})
 
 file(GLOB cases CONFIGURE_DEPENDS */*_test.cpp)
-add_library(seam_test_cases OBJECT support/harness.cpp ${cases})
+add_library(seam_test_cases OBJECT support/harness.cpp support/virtual_device.cpp ${cases})
 target_compile_options(seam_test_cases PRIVATE -O1)  # halves their build time
 target_compile_definitions(seam_test_cases PRIVATE SEAM_REFERENCE="${SEAM_REFERENCE}")
 target_link_libraries(seam_test_cases PUBLIC seam_framework GTest::gmock_main HDF5::HDF5 PRIVATE seam_warnings)
@@ -23,7 +23,7 @@ target_link_libraries(seam_with_test_solvers PRIVATE seam_test_solvers seam_solv
 set(SEAM_TEST_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
 set(environment SEAM=$<TARGET_FILE:seam_with_test_solvers> SEAM_EMULATED=$<TARGET_FILE:seam_emulated>
                 SEAM_MPIEXEC=${MPIEXEC_EXECUTABLE} SEAM_REFERENCE=${SEAM_REFERENCE})
-foreach(name commands snapshots links ranks)
+foreach(name commands snapshots links imports studies ranks)
   add_test(NAME ${name} COMMAND ${SEAM_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/apps/${name}_test.py)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endforeach()

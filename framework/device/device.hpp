@@ -128,6 +128,8 @@ using Devices = std::vector<std::shared_ptr<Device>>;
 std::shared_ptr<Device> make_cpu_device(int number);
 /// Stands for another rank's device.
 std::shared_ptr<Device> make_remote_device(DeviceInfo info, std::size_t free_bytes);
+/// Stands for a device of a machine that is only planned for. Its kernels are loaded onto `like`.
+std::shared_ptr<Device> make_supposed_device(DeviceInfo info, std::shared_ptr<Device> like);
 
 struct GpuSearch {
   Devices gpus;  // in PCI order

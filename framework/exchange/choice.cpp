@@ -27,11 +27,15 @@ double sound_rate(const Readings& readings, TransportKind kind) {
   return found != readings.end() && found->second.is_sound() ? found->second.bytes_per_second : 0;
 }
 
-/// A copy also needs its parcel packed and one more launch, which its rate does not show.
-bool copy_beats_direct(const Readings& readings) {
-  constexpr double packing_rate = 1e12;
-  constexpr double margin = 1.15;
-  return 1 / sound_rate(readings, direct) > margin * (1 / sound_rate(readings, copy) + 1 / packing_rate);
+/// Stores are kept unless copies are clearly faster for a large parcel. But a kernel that stores over a link fills the
+/// GPU while it waits, and a copy engine leaves that to an interior.
+bool copy_beats_direct(const Readings& readings, bool overlaps) {
+  const double margin = overlaps ? 0.5 : 1.15;
+  const auto seconds = [&](TransportKind kind) {
+    const double rate = sound_rate(readings, kind);
+    return rate > 0 ? parcel_seconds(path_for(kind, {rate, 0}), long_probe_bytes, gpu_rates) : HUGE_VAL;
+  };
+  return seconds(direct) > margin * seconds(copy);
 }
 
 /// The transports to try for a link, in tiers. A tier is tried only if those before it have none that is sound. A bad
@@ -106,11 +110,11 @@ PeerEvidence peer_evidence(const Readings& readings) {
   return evidence;
 }
 
-std::optional<TransportKind> best_transport(Readings readings) {
+std::optional<TransportKind> best_transport(Readings readings, bool overlaps) {
   std::erase_if(readings,
                 [](const auto& entry) { return !needs_peer_access(entry.first) && !entry.second.is_sound(); });
   if (const PeerEvidence evidence = peer_evidence(readings); evidence.peer_gbps && verdict_on(evidence) == Verdict::ok)
-    return copy_beats_direct(readings) ? copy : direct;
+    return copy_beats_direct(readings, overlaps) ? copy : direct;
   for (const TransportKind kind : {staged, nccl, TransportKind::mpi})
     if (sound_rate(readings, kind) > 0) return kind;
   return std::nullopt;
@@ -122,7 +126,7 @@ std::vector<std::string> choose_transports(std::vector<Link>& links, Fabric& fab
   const auto choice_for = [&](std::size_t link) {
     const auto named = preference.named ? readings[link].find(*preference.named) : readings[link].end();
     const bool is_kept = named != readings[link].end() && preference.keeps_corrupt && !named->second.is_refused;
-    return is_kept ? preference.named : best_transport(readings[link]);
+    return is_kept ? preference.named : best_transport(readings[link], preference.overlaps);
   };
   for (std::size_t tier = 0;; ++tier) {
     std::list<std::pair<Trial, Readings*>> waiting;
@@ -134,9 +138,10 @@ std::vector<std::string> choose_transports(std::vector<Link>& links, Fabric& fab
     if (waiting.empty()) break;
     probe_apart(waiting, fabric, probe_bytes(links));
     // Launches can drown a small message's time, so no link is passed over for its speed without a longer look.
-    waiting.remove_if([](const auto& entry) {
+    waiting.remove_if([&](const auto& entry) {
       const Readings& found = *entry.second;
-      return !found.contains(direct) || !found.contains(copy) || best_transport(found) == direct ||
+      return !found.contains(direct) || !found.contains(copy) ||
+             best_transport(found, preference.overlaps) == (preference.overlaps ? copy : direct) ||
              !std::ranges::all_of(found, [](const auto& reading) { return reading.second.is_sound(); });
     });
     probe_apart(waiting, fabric, long_probe_bytes);

@@ -18,11 +18,12 @@ using Readings = std::map<TransportKind, Reading>;
 PeerEvidence peer_evidence(const Readings& readings);
 
 /// The transport that `auto` takes, if any is sound.
-std::optional<TransportKind> best_transport(Readings readings);
+std::optional<TransportKind> best_transport(Readings readings, bool overlaps = false);
 
 struct Preference {
   std::optional<TransportKind> named;
   bool keeps_corrupt = false;  // for `seam verify`, which is to show what a link does
+  bool overlaps = false;       // transfers run beside kernels
 };
 
 /// Probes the links and sets their transports. A named one is kept unless it is refused or corrupts. Returns a line for

@@ -1,5 +1,7 @@
 #include "seam/exchange/exchange.hpp"
 
+#include "seam/device/range.hpp"
+
 namespace seam {
 namespace {
 
@@ -10,30 +12,34 @@ std::vector<Route*> those(std::vector<Route*> routes, Condition&& condition) {
 }
 
 Flags flags_of(const std::vector<Route*>& routes, Flag Milestones::*milestone) {
-  Flags flags(routes.size());
-  std::ranges::transform(routes, flags.begin(), [&](const Route* route) { return &(route->flags().*milestone); });
+  Flags flags;
+  for (const Route* route : routes)
+    if (!route->link.is_inner()) flags.push_back(&(route->flags().*milestone));
   return flags;
 }
 
-std::vector<double*> totals_of(const std::vector<Route*>& routes, double Traffic::*seconds) {
-  std::vector<double*> totals(routes.size());
-  std::ranges::transform(routes, totals.begin(), [&](Route* route) { return &(route->traffic.*seconds); });
-  return totals;
+std::vector<Tally*> tallies_of(const std::vector<Route*>& routes, Tally Traffic::*end) {
+  std::vector<Tally*> tallies(routes.size());
+  std::ranges::transform(routes, tallies.begin(), [&](Route* route) { return &(route->traffic.*end); });
+  return tallies;
 }
+
+/// Of a transfer's time. The receiver has the rest.
+double senders_share(TransportKind kind) { return needs_peer_access(kind) ? 1 : is_matched(kind) ? 0 : 0.5; }
 
 }  // namespace
 
-/// Books a queue's work stretch by stretch. A graph goes without that, and without the flags that serve only the ledger
-/// and the watchdog, since on a small grid they would take longer than the rest.
+/// Books a queue's work stretch by stretch, if the round is timed.
 class Exchange::Laps {
  public:
-  explicit Laps(const Round& round) : round_(round), last_(are_taken() ? round.timeline.mark(round.queue) : nullptr) {}
+  explicit Laps(const Round& round) : round_(round), last_(round.timeline.begin_lap(round.queue)) {}
 
-  bool are_taken() const { return !round_.timeline.is_recording(); }
-  void book(Cause cause, std::vector<double*> totals = {}) {
-    if (are_taken()) last_ = round_.timeline.lap(round_.queue, last_, cause, 0, std::move(totals));
+  void book(Cause cause, std::vector<Tally*> tallies = {}, double longest = HUGE_VAL) {
+    last_ = round_.timeline.lap(round_.queue, last_, {cause, 0, std::move(tallies), longest});
   }
   Timeline::Mark last() const { return last_; }
+  /// A graph goes without the flags that serve only the ledger and the watchdog, which would take longer than the rest.
+  bool are_watched() const { return !round_.timeline.is_recording(); }
 
  private:
   const Round& round_;
@@ -46,7 +52,11 @@ Exchange::Exchange(const std::vector<Link>& links, Precision precision, Fabric& 
       routes_(links, precision, fabric),
       stations_(fabric.devices().size()),
       watchdog_(watch_for_hangs(routes_.all, fabric)) {
-  for (const int device : fabric.local()) stations_[device].kernels = &fabric.device(device).kernels();
+  const bool emulates = std::ranges::any_of(links, [](const Link& link) { return link.emulated.has_value(); });
+  for (const int device : fabric.local()) {
+    stations_[device].kernels = &fabric.device(device).kernels();
+    if (emulates) stations_[device].stamp_memory = fabric.device(device).allocate(sizeof(std::int64_t));
+  }
   for (Route& route : routes_.all) {
     const Link& link = route.link;
     if (route.is_refused) continue;
@@ -54,50 +64,85 @@ Exchange::Exchange(const std::vector<Link>& links, Precision precision, Fabric& 
     const bool is_direct = link.transport == TransportKind::direct;
     if (!is_direct) transports_[link.transport] = &fabric.transport(link.transport);
     sender.sending.push_back(&route);
-    (link.is_inner() ? sender.inner : is_direct ? sender.direct : sender.dispatched).push_back(&route);
+    (link.is_inner() && !link.emulated ? sender.inner
+     : is_direct                       ? sender.direct
+                                       : sender.dispatched)
+        .push_back(&route);
     if (!link.is_inner()) sender.outgoing.push_back(&route), stations_[link.to].incoming.push_back(&route);
   }
 }
 
-void Exchange::start(const Round& round) {
-  Station& station = stations_[round.device];
-  if (station.sending.empty()) return;
-  const std::int64_t count = station.finished + 1;
+Timeline::Mark Exchange::pack(const Round& round) {
+  const Station& station = stations_[round.device];
+  if (station.sending.empty()) return nullptr;
+  const Range range("pack");
   Laps laps(round);
   if (const RouteList one_way = those(station.outgoing, &Route::needs_receipt); !one_way.empty()) {
-    await_threads(one_way, &Link::to, &Station::finished, count - slots);
-    round.queue.await(flags_of(one_way, &Milestones::unpacked), count - slots);
+    const std::int64_t freeing_round = station.finished + 1 - slots;
+    await_threads(one_way, &Link::to, &Station::finished, freeing_round);
+    round.queue.await(flags_of(one_way, &Milestones::unpacked), freeing_round);
     laps.book(Cause::imbalance);
   }
-
   std::vector<BoxCopy> copies;
-  pack(round, station.inner, copies), pack(round, station.dispatched, copies);
-  if (!copies.empty()) copy(round, std::exchange(copies, {})), laps.book(Cause::halo);
+  add_copies(round, station.inner, copies), add_copies(round, station.dispatched, copies);
+  if (!copies.empty()) copy(round, std::move(copies));
+  start_holding(round, station.sending);
+  laps.book(Cause::halo);
+  return laps.last();
+}
 
-  if (laps.are_taken()) round.queue.post(flags_of(station.outgoing, &Milestones::began), count);
-  if (!station.direct.empty()) {
-    pack(round, station.direct, copies);
-    copy(round, std::move(copies));
-    laps.book(Cause::link, totals_of(station.direct, &Traffic::sender_seconds));
-    round.queue.post(flags_of(station.direct, &Milestones::sent), count);
-  }
-  for (Route* route : station.dispatched) {
-    for (const Parcel& parcel : parcels_of({route}, round))
-      transports_.at(route->link.transport)->dispatch(round.queue, parcel);
-    laps.book(Cause::link, {&route->traffic.sender_seconds});
-    round.queue.post({&route->flags().sent}, count);
-  }
+void Exchange::send(const Round& round) {
+  Station& station = stations_[round.device];
+  if (station.direct.empty() && station.dispatched.empty()) return;
+  const std::int64_t count = station.finished + 1;
+  const Range range("send");
+  Laps laps(round);
+  const auto transfer = [&](const RouteList& routes, const auto& issue) {
+    if (laps.are_watched()) round.queue.post(flags_of(routes, &Milestones::began), count);
+    issue();
+    hold_back(round, routes, senders_share(routes.front()->link.transport));
+    laps.book(Cause::link, tallies_of(routes, &Traffic::sending));
+    round.queue.post(flags_of(routes, &Milestones::sent), count);
+  };
+  std::vector<BoxCopy> stores;
+  add_copies(round, station.direct, stores);
+  if (!station.direct.empty()) transfer(station.direct, [&] { copy(round, std::move(stores)); });
+  for (Route* route : station.dispatched)
+    transfer({route}, [&] {
+      for (const Parcel& parcel : parcels_of({route}, round))
+        transports_.at(route->link.transport)->dispatch(round.queue, parcel);
+    });
   if (!station.outgoing.empty()) laps.book(Cause::link);
   fabric_.crew().announce([&] { station.started = count; });
+}
+
+void Exchange::start_holding(const Round& round, const RouteList& routes) {
+  Station& station = stations_[round.device];
+  station.held_seconds = 0;
+  if (std::ranges::any_of(routes, [](const Route* route) { return route->link.emulated.has_value(); }))
+    round.queue.run([&station](Stream stream) { station.kernels->stamp_time(station.stamp(), stream); });
+}
+
+void Exchange::hold_back(const Round& round, const RouteList& routes, double share) {
+  SendingTime emulated;
+  for (const Route* route : routes)
+    if (const double bytes = route->link.emulated_bytes(precision_, round.fields); bytes > 0)
+      emulated.add(*route->link.emulated, bytes, is_joint(route->link.transport));
+  if (share * emulated.seconds() == 0) return;
+  Station& station = stations_[round.device];
+  round.queue.run([&station, until = station.held_seconds += share * emulated.seconds()](Stream stream) {
+    station.kernels->hold(station.stamp(), until, stream);
+  });
 }
 
 Timeline::Mark Exchange::finish(const Round& round) {
   Station& station = stations_[round.device];
   const std::int64_t count = station.finished + 1;
+  const Range range("receive");
   Laps laps(round);
   if (const RouteList flagged = those(station.incoming, &Route::shares_flags); !flagged.empty()) {
     await_threads(flagged, &Link::from, &Station::started, count);
-    if (laps.are_taken()) round.queue.await(flags_of(flagged, &Milestones::began), count);
+    if (round.timeline.is_timing()) round.queue.await(flags_of(flagged, &Milestones::began), count);
     laps.book(Cause::imbalance);
     round.queue.await(flags_of(flagged, &Milestones::sent), count);
     laps.book(Cause::link);
@@ -106,7 +151,7 @@ Timeline::Mark Exchange::finish(const Round& round) {
   if (!station.incoming.empty()) {
     unpack(round);
     const auto is_heeded = [&](const Route& route) {
-      return route.needs_receipt || (laps.are_taken() && route.is_delivered());
+      return route.needs_receipt || (laps.are_watched() && route.is_delivered());
     };
     round.queue.post(flags_of(those(station.incoming, is_heeded), &Milestones::unpacked), count);
     laps.book(Cause::halo);
@@ -115,24 +160,57 @@ Timeline::Mark Exchange::finish(const Round& round) {
   return laps.last();
 }
 
+void Exchange::gauge(const Round& round) {
+  constexpr std::size_t tries = 5;
+  if (std::ranges::none_of(transports_, [](const auto& entry) { return is_matched(entry.first); })) return;
+  auto& deliveries = stations_[round.device].deliveries;
+  std::map<TransportKind, std::vector<double>> seconds;
+  for (std::size_t i = 0; i < tries; ++i) {
+    deliveries.clear();
+    fabric_.meet(round.device);
+    round.timeline.start(round.queue);
+    start(round), finish(round);
+    round.timeline.stop(round.queue);
+    for (const auto& [kind, delivery] : deliveries) seconds[kind].push_back(delivery.tally.busy);
+  }
+  for (auto& [kind, all] : seconds) {
+    std::ranges::sort(all);
+    if (is_matched(kind)) deliveries[kind].gauged_seconds = all[tries / 2];
+  }
+}
+
 void Exchange::deliver(const Round& round, Laps& laps) {
   const Station& station = stations_[round.device];
   for (const auto& entry : transports_) {
     const TransportKind kind = entry.first;
-    if (needs_peer_access(kind)) continue;
-    if (is_matched(kind)) fabric_.crew().meet();  // or a thread that has failed would leave the others stuck
     const auto is_carried = [&](const Route& route) { return route.link.transport == kind; };
     const RouteList incoming = those(station.incoming, is_carried);
-    std::vector<Parcel> sends = parcels_of(those(station.outgoing, is_carried), round);
-    std::vector<Parcel> receives = parcels_of(incoming, round);
-    if (receives.empty() && (sends.empty() || !is_matched(kind))) continue;
-    if (laps.are_taken()) round.queue.post(flags_of(incoming, &Milestones::taking), station.finished + 1);
-    entry.second->deliver(round.device, round.queue, std::move(sends), std::move(receives));
-    laps.book(Cause::link, totals_of(incoming, &Traffic::receiver_seconds));
+    if (is_matched(kind)) {
+      fabric_.crew().meet();  // or a thread that has failed would leave the others stuck
+      receive(round, kind, those(station.outgoing, is_carried), incoming, laps);
+    } else if (!needs_peer_access(kind)) {
+      for (Route* route : incoming) receive(round, kind, {}, {route}, laps);
+    }
   }
 }
 
-void Exchange::pack(const Round& round, const RouteList& routes, std::vector<BoxCopy>& copies) {
+void Exchange::receive(const Round& round, TransportKind kind, const RouteList& outgoing, const RouteList& incoming,
+                       Laps& laps) {
+  Station& station = stations_[round.device];
+  std::vector<Parcel> sends = parcels_of(outgoing, round);
+  std::vector<Parcel> receives = parcels_of(incoming, round);
+  if (sends.empty() && receives.empty()) return;
+  if (laps.are_watched()) round.queue.post(flags_of(incoming, &Milestones::taking), station.finished + 1);
+  start_holding(round, incoming);
+  transports_.at(kind)->deliver(round.device, round.queue, std::move(sends), std::move(receives));
+  hold_back(round, incoming, 1 - senders_share(kind));
+  Delivery& delivery = station.deliveries[kind];
+  std::vector<Tally*> tallies = tallies_of(incoming, &Traffic::receiving);
+  tallies.push_back(&delivery.tally);
+  laps.book(Cause::link, std::move(tallies), delivery.gauged_seconds);
+}
+
+void Exchange::add_copies(const Round& round, const RouteList& routes, std::vector<BoxCopy>& copies) {
   for (Route* route : routes) {
     const Link& link = route->link;
     const Parcel parcel = route->parcel(stations_[round.device].finished, 0);
@@ -164,12 +242,10 @@ void Exchange::unpack(const Round& round) {
 
 Exchange::Recording Exchange::record(int device, const std::function<void()>& issue) {
   Station& station = stations_[device];
-  Recording recording{station.finished, 0, std::vector<Traffic>(station.sending.size())};
+  Recording recording{station.finished, 0, std::vector<Sent>(station.sending.size())};
   const auto swap_counts = [&] {
-    for (std::size_t i = 0; i < station.sending.size(); ++i) {
-      std::swap(station.sending[i]->traffic.bytes, recording.traffic[i].bytes);
-      std::swap(station.sending[i]->traffic.messages, recording.traffic[i].messages);
-    }
+    for (std::size_t i = 0; i < station.sending.size(); ++i)
+      std::swap<Sent>(station.sending[i]->traffic, recording.sent[i]);
   };
   swap_counts();
   issue();
@@ -183,10 +259,8 @@ Exchange::Recording Exchange::record(int device, const std::function<void()>& is
 std::int64_t Exchange::replay(int device, Queue& queue, const Recording& recording) {
   Station& station = stations_[device];
   const std::int64_t later = station.finished - recording.first_round;
-  for (std::size_t i = 0; i < station.sending.size(); ++i) {
-    station.sending[i]->traffic.bytes += recording.traffic[i].bytes;
-    station.sending[i]->traffic.messages += recording.traffic[i].messages;
-  }
+  for (std::size_t i = 0; i < station.sending.size(); ++i)
+    station.sending[i]->traffic.Sent::operator+=(recording.sent[i]);
   fabric_.crew().meet();  // graphs wait for each other, so all threads launch theirs or none does
   fabric_.crew().announce([&] { station.started = station.finished += recording.rounds; });
   queue.post(flags_of(station.outgoing, &Milestones::began), station.finished);

@@ -14,12 +14,11 @@ struct Stall {
   bool is_sending;
   Flag round;
 
-  /// One launch or one call carries all of a device's direct or matched links, so any of them may be what holds it.
+  /// Any of the links that a device's one launch or call carries may be what holds it.
   bool is_one_with(const Stall& other) const {
     const Link& a = route->link;
     const Link& b = other.route->link;
-    const bool is_joint = a.transport == TransportKind::direct || is_matched(a.transport);
-    return route == other.route || (is_joint && a.transport == b.transport && round == other.round &&
+    return route == other.route || (is_joint(a.transport) && a.transport == b.transport && round == other.round &&
                                     is_sending == other.is_sending && (is_sending ? a.from == b.from : a.to == b.to));
   }
 };

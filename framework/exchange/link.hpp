@@ -13,6 +13,8 @@ struct Link {
   int from = 0, to = 0;
   std::vector<Message> messages;
   TransportKind transport = TransportKind::direct;
+  std::optional<LinkSpeed> emulated{};  // a slower link that its parcels are held back to
+  bool holds_own = false;               // also what a part sends to itself
 
   /// Its messages go straight from part to part, with no parcel.
   bool is_inner() const { return from == to && transport == TransportKind::direct; }
@@ -28,6 +30,15 @@ struct Link {
       offset += round_up(message.box.volume() * size_of(precision), alignment);
     }
     return offset;
+  }
+
+  /// Of the parcel, as far as it crosses the emulated link.
+  double emulated_bytes(Precision precision, const std::vector<bool>& fields) const {
+    double bytes = 0;
+    lay_out(precision, fields, [&](const Message& message, std::size_t /*offset*/) {
+      if (message.from != message.to || holds_own) bytes += 1.0 * message.box.volume() * size_of(precision);
+    });
+    return emulated ? bytes : 0;
   }
 
   /// With no fields given, of all.

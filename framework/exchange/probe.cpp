@@ -17,6 +17,7 @@ class Ends {
       if ((part % 2 == 0 ? trials[part / 2].from : trials[part / 2].to) == device)
         arrays_[part] = own.allocate(bytes());
     if (!arrays_.empty()) on_host_ = own.allocate_host(bytes());
+    stamp_ = own.allocate(sizeof(std::int64_t));
     queue_ = own.make_queue(Priority::high);
   }
 
@@ -34,6 +35,11 @@ class Ends {
                         return Array{arrays_.at(part).get(), Layout::dense(box_), Precision::f32};
                       }};
     timeline_.start(*queue_);
+    // The host gets ahead, as it is in a run, so that its launches are not timed.
+    queue_->run([this](Stream stream) {
+      auto* stamp = reinterpret_cast<std::int64_t*>(stamp_.get());
+      kernels_.stamp_time(stamp, stream), kernels_.hold(stamp, 300e-6, stream);
+    });
     for (int i = 0; i < rounds; ++i) exchange.start(round), exchange.finish(round);
     timeline_.stop(*queue_);
   }
@@ -64,17 +70,19 @@ class Ends {
   Timeline timeline_;
   const ArrayKernels& kernels_;
   std::map<int, Buffer> arrays_;
-  Buffer on_host_;
+  Buffer on_host_, stamp_;
   std::unique_ptr<Queue> queue_;
 };
 
 void keep_faster(std::vector<Reading>& readings, const std::vector<Traffic>& traffic) {
   constexpr double clock_grain = 1e-9;
   for (std::size_t link = 0; link < readings.size(); ++link) {
-    const auto& [bytes, messages, sending, receiving] = traffic[link];
-    const double rate = static_cast<double>(bytes) / std::max({sending, receiving, clock_grain});
+    const Traffic& sent = traffic[link];
+    const auto messages = static_cast<double>(sent.messages);
+    const auto bytes = static_cast<double>(sent.bytes);
+    const double rate = bytes / std::max({sent.sending.busy, sent.receiving.busy, clock_grain});
     if (rate > readings[link].bytes_per_second)
-      readings[link] = {.seconds = (sending + receiving) / static_cast<double>(messages), .bytes_per_second = rate};
+      readings[link] = {.seconds = sent.busy_seconds() / messages, .bytes_per_second = rate, .bytes = bytes / messages};
   }
 }
 

@@ -61,6 +61,26 @@ void ask_for_receipts(std::vector<Route>& routes) {
 
 }  // namespace
 
+std::vector<double> transfer_seconds(std::span<const Link> links, std::span<const Traffic> traffic, int devices) {
+  std::vector<double> sending(devices);
+  std::vector<double> awaited(devices);
+  std::vector<double> receiving(devices);
+  // Links that share a launch or a call each have all of its time.
+  std::set<std::pair<int, TransportKind>> deliveries;
+  std::set<int> stores;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const Link& link = links[i];
+    const double sent = traffic[i].sending.busy;
+    if (link.transport != TransportKind::direct || (sent > 0 && stores.insert(link.from).second))
+      sending[link.from] += sent;
+    if (!is_matched(link.transport) || deliveries.emplace(link.to, link.transport).second)
+      receiving[link.to] += traffic[i].receiving.busy;
+    awaited[link.to] = std::max(awaited[link.to], sent);
+  }
+  for (int device = 0; device < devices; ++device) receiving[device] += std::max(sending[device], awaited[device]);
+  return receiving;
+}
+
 RouteMemory memory_for(TransportKind transport, std::size_t capacity) {
   return {transport == TransportKind::direct ? 0 : capacity, slots * capacity,
           sizeof(Milestones) + (passes_host(transport) ? slots * capacity : 0)};

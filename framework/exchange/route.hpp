@@ -11,6 +11,7 @@
 
 #include "seam/exchange/fabric.hpp"
 #include "seam/exchange/link.hpp"
+#include "seam/timing/ledger.hpp"
 
 namespace seam {
 
@@ -23,16 +24,28 @@ struct Milestones {
   alignas(64) Flag taking, unpacked;  // by the receiver, around its half
 };
 
-struct Traffic {
+struct Sent {
   std::int64_t bytes = 0, messages = 0;
-  double sender_seconds = 0, receiver_seconds = 0;
+
+  Sent& operator+=(const Sent& other) { return *this = {bytes + other.bytes, messages + other.messages}; }
+};
+
+struct Traffic : Sent {
+  Tally sending, receiving;
+
+  double busy_seconds() const { return sending.busy + receiving.busy; }
+  double exposed_seconds() const { return sending.exposed + receiving.exposed; }
+  double hidden_seconds() const { return std::max(0.0, busy_seconds() - exposed_seconds()); }
 
   Traffic& operator+=(const Traffic& other) {
-    bytes += other.bytes, messages += other.messages;
-    sender_seconds += other.sender_seconds, receiver_seconds += other.receiver_seconds;
+    Sent::operator+=(other), sending += other.sending, receiving += other.receiving;
     return *this;
   }
 };
+
+/// For each device, how long its transfers took: its sending or the longest of its neighbours', which run side by side,
+/// and then its receiving.
+std::vector<double> transfer_seconds(std::span<const Link> links, std::span<const Traffic> traffic, int devices);
 
 struct Route {
   Link link;

@@ -50,4 +50,9 @@ constexpr int device_of(int part, int parts, int devices) {
   return parts <= devices ? part : static_cast<int>(std::int64_t{part} * devices / parts);
 }
 
+/// For no more devices than parts.
+constexpr int first_part_on(int device, int parts, int devices) {
+  return static_cast<int>(ceil_div<std::int64_t>(std::int64_t{device} * parts, devices));
+}
+
 }  // namespace seam

@@ -56,8 +56,8 @@ std::string_view trimmed(std::string_view text) {
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& file) {
-  constexpr std::size_t max_bytes = Input::max_bytes;
+std::string read_text(const std::filesystem::path& file, int most_mib) {
+  const std::size_t max_bytes = std::size_t{1} * most_mib << 20;
   const Origin origin{file.string()};
   std::ifstream stream(file, std::ios::binary);
   if (!stream) origin.refuse("cannot open it: " + std::generic_category().message(errno));
@@ -65,7 +65,7 @@ std::string read_text(const std::filesystem::path& file) {
   stream.read(text.data(), std::ssize(text));
   if (stream.bad()) origin.refuse("cannot read it: " + std::generic_category().message(errno));
   text.resize(stream.gcount());
-  if (text.size() > max_bytes) origin.refuse("an input has at most 1 MiB");
+  if (text.size() > max_bytes) origin.refuse(fmt::format("such a file may have at most {} MiB", most_mib));
   if (text.find('\0') != std::string::npos) origin.refuse("is binary or UTF-16; save it as UTF-8 text");
   return text;
 }

@@ -59,13 +59,11 @@ class Entry {
   std::string path_;
 };
 
-/// Refuses a file that is not text, or larger than an input may be.
-std::string read_text(const std::filesystem::path& file);
+/// Refuses a file that is not text, or has more mebibytes than that.
+std::string read_text(const std::filesystem::path& file, int most_mib = 1);
 
 class Input {
  public:
-  static constexpr std::size_t max_bytes = 1 << 20;
-
   static Input read(const std::filesystem::path& file);
   /// `name` stands for the file in messages.
   static Input parse(std::string_view text, const std::string& name);

@@ -4,18 +4,11 @@
 #include <set>
 
 #include "seam/io/files.hpp"
+#include "seam/io/markup.hpp"
 #include "seam/io/snapshot.hpp"
 
 namespace seam {
 namespace {
-
-std::string escaped(std::string_view text) {
-  std::string xml;
-  for (const char letter : text)
-    xml += std::string_view("<>&\"").find(letter) == std::string_view::npos ? std::string{letter}
-                                                                            : fmt::format("&#{};", int{letter});
-  return xml;
-}
 
 /// The fields of one staggering, as the cells of a mesh that is shifted to centre them on their points. A 2D grid is
 /// a slab one cell thick, since VTK lays a 2D mesh in the y-z plane.

@@ -38,9 +38,9 @@ double speed_on(const std::shared_ptr<Device>& device, const Problem& sample, Ex
   const int steps = 4 * plan.fuse;
   double seconds = HUGE_VAL;
   for (int i = 0; i < tries; ++i) {
-    const double before = simulation.wall_seconds();
+    simulation.forget_times();
     simulation.advance(steps);
-    seconds = std::min(seconds, simulation.wall_seconds() - before);
+    seconds = std::min(seconds, simulation.wall_seconds());
   }
   return static_cast<double>(sample.grid.cells.product() * steps) / seconds;
 }
@@ -60,14 +60,17 @@ void leave_out_display_cards(Devices& devices, const Speeds& speeds, std::vector
   });
 }
 
+void keep_split(Index counts, Options& options) {
+  options.parts.emplace(counts.product());
+  options.split.emplace({counts.x, counts.y, counts.z});
+}
+
 /// Only slabs can follow any shares exactly.
 void cut_into_slabs(const Plan& plan, Options& options) {
   const Index cells = plan.problem.grid.cells;
   const int axis = longest_axis(cells);
   if (options.split || cells[axis] < 4 * plan.split.parts() * plan.ghost_width()[axis]) return;
-  const Index counts = Index{1, 1, 1}.with(axis, plan.split.parts());
-  options.parts.emplace(plan.split.parts());
-  options.split.emplace({counts.x, counts.y, counts.z});
+  keep_split(Index{1, 1, 1}.with(axis, plan.split.parts()), options);
 }
 
 /// Changes nothing, and returns false, if a share would be too thin.
@@ -130,21 +133,6 @@ std::string_view share_out(Plan& plan, Options& options, const Speeds& speeds) {
   return followed;
 }
 
-/// `devices` starts with the plan's. Those after them may take a place too.
-Devices placed(const Plan& plan, const Devices& devices, const Wiring& wiring, std::span<const double> kinds) {
-  std::vector<Flow> flows;
-  for (const Link& link : plan.links)
-    if (link.from != link.to)
-      flows.push_back({link.from, link.to, 1.0 * link.parcel_bytes(plan.problem.precision, plan.written)});
-  std::vector<std::vector<double>> rates(devices.size());
-  for (std::size_t from = 0; from < devices.size(); ++from)
-    for (const auto& to : devices) rates[from].push_back(wiring.between(devices[from]->info(), to->info()).gbps);
-  Devices order;
-  for (const int device : place_devices(flows, rates, kinds)) order.push_back(devices[device]);
-  order.resize(plan.devices.size());
-  return order;
-}
-
 std::string shares_note(const Plan& plan, std::string_view followed) {
   std::vector<std::string> shares(plan.devices.size());
   for (int device = 0; device < std::ssize(plan.devices); ++device)
@@ -172,6 +160,22 @@ std::vector<double> measure_speeds(const Plan& plan, const Devices& devices) {
   return Ranks::holding(devices).sum(speeds);
 }
 
+Plan placed(const Plan& plan, Options options, const Devices& devices, std::span<const double> kinds) {
+  std::vector<Flow> flows;
+  for (const Link& link : plan.links)
+    if (link.from != link.to)
+      flows.push_back({link.from, link.to, 1.0 * link.parcel_bytes(plan.problem.precision, plan.written)});
+  std::vector<std::vector<double>> rates(devices.size());
+  for (std::size_t from = 0; from < devices.size(); ++from)
+    for (const auto& to : devices)
+      rates[from].push_back(options.carrier(devices[from]->info(), to->info()).speed.bytes_per_second());
+  Devices order;
+  for (const int device : place_devices(flows, rates, kinds)) order.push_back(devices[device]);
+  order.resize(plan.devices.size());
+  keep_split(plan.split.counts(), options);  // which the places are for
+  return make_plan(plan.problem, options, order);
+}
+
 Plan fit_plan(const Problem& problem, Options options, const DeviceChoice& choice,
               const std::function<decltype(measure_speeds)>& speeds_of) {
   constexpr std::size_t most_placed = 512;
@@ -179,13 +183,18 @@ Plan fit_plan(const Problem& problem, Options options, const DeviceChoice& choic
   Plan plan = make_plan(problem, options, devices);
   if (devices.size() < 2 || count_gpus(devices) < std::ssize(devices) || options.weights) return plan;
 
+  const Wiring wiring(devices);
+  options.carrier = [wiring, named = options.transport](const DeviceInfo& from, const DeviceInfo& to) {
+    const Wire wire = wiring.between(from, to);
+    return nominal_carrier(wire.kind, wire.gbps, named);
+  };
   std::vector<std::string> notes;
   const Speeds speeds = relative(devices, speeds_of(plan, devices));
   if (!choice.is_listed) {
     leave_out_display_cards(devices, speeds, notes);
     std::ranges::stable_sort(devices, std::greater{}, [&](const auto& device) { return speeds.at(device.get()); });
-    plan = make_plan(problem, options, devices);
   }
+  plan = make_plan(problem, options, devices);
   const std::string_view followed = share_out(plan, options, speeds);
   const bool is_uneven = !followed.empty();
   if (is_uneven || Ranks::holding(devices).are_several()) devices = plan.devices;
@@ -194,7 +203,7 @@ Plan fit_plan(const Problem& problem, Options options, const DeviceChoice& choic
     std::vector<double> kinds;
     for (const auto& device : devices) kinds.push_back((is_uneven ? options.shares : speeds).at(device.get()));
     // An idle card that takes a place, or a small one that takes a large place, may not have the room.
-    Plan other = make_plan(problem, options, placed(plan, devices, Wiring(devices), kinds));
+    Plan other = placed(plan, options, devices, kinds);
     if (std::ranges::min(room_for(other)) >= 1) plan = std::move(other);
   }
   if (is_uneven) notes.push_back(shares_note(plan, followed));

@@ -14,15 +14,6 @@ constexpr int most_passes_in_a_step = 1024;
 /// With more cells on a device, the host issues a pass faster than the device runs it.
 constexpr std::int64_t most_cells = 1 << 25;
 
-/// Infinite if that depends on the values.
-double count_passes(const Sequence& body, std::int64_t times, int fuse) {
-  if (repeatable_chain(body) != nullptr) return static_cast<double>(ceil_div<std::int64_t>(times, fuse));
-  double passes = 0;
-  for (const Action& action : body)
-    passes += action.chain ? 1 : action.condition ? HUGE_VAL : count_passes(action.body, action.count, fuse);
-  return passes * static_cast<double>(times);
-}
-
 bool walls_change(const Problem& problem) {
   for (const FieldSetting& field : problem.fields)
     for (const auto& sides : field.walls)
@@ -72,7 +63,7 @@ std::string_view obstacle_on_shared_gpus(const Plan& plan, const std::map<int, Q
 
 std::string_view obstacle(const Plan& plan, const Fabric& fabric, const std::map<int, Queue*>& queues) {
   const auto uses = [&](TransportKind kind) { return std::ranges::count(plan.links, kind, &Link::transport) > 0; };
-  if (count_passes(plan.problem.step, 1, plan.fuse) > most_passes_in_a_step)
+  if (passes_in_a_step(plan.problem.step, plan.fuse) > most_passes_in_a_step)
     return "a step has too many passes, or loops until a condition holds";
   if (walls_change(plan.problem)) return "the host evaluates the walls at every step";
   if (uses(TransportKind::mpi)) return "MPI is called by the host";
@@ -92,7 +83,7 @@ bool would_gain(const Plan& plan) {
 }  // namespace
 
 std::array<std::int64_t, 2> graph_steps(const Plan& plan) {
-  const int passes = std::max(1, static_cast<int>(count_passes(plan.problem.step, 1, plan.fuse)));
+  const int passes = std::max(1, static_cast<int>(passes_in_a_step(plan.problem.step, plan.fuse)));
   return {ceil_div(long_graph_passes, 2 * passes) * sample_steps(plan),
           ceil_div(short_graph_passes, 2 * passes) * sample_steps(plan)};
 }

@@ -53,7 +53,7 @@ std::vector<int> read_numbers(const Entry& entry, int least, std::string_view re
 
 Options read_options(const Entry& run) {
   run.allow_only({"devices", "parts", "split", "weights", "fuse", "overlap", "transport", "executor", "graphs",
-                  "timeout", "shared_memory_kib"});
+                  "timeout", "link", "ledger", "shared_memory_kib"});
   Options options;
   choose(options.parts, run["parts"], [](const Entry& entry) { return entry.integer(1, Options::max_parts); });
   choose(options.fuse, run["fuse"], [](const Entry& entry) { return entry.integer(1, Options::max_fuse); });
@@ -67,6 +67,13 @@ Options read_options(const Entry& run) {
   });
   choose(options.transport, run["transport"],
          [](const Entry& entry) { return static_cast<TransportKind>(entry.choice(transport_names)); });
+  if (!run["link"].is("none"))
+    choose(options.link, run["link"], [&](const Entry& entry) {
+      if (!entry.is_text()) entry.refuse("give a preset such as pcie4, or figures with their units, as in 12GB/s,10us");
+      return read_link(entry.text(), options.transport, entry.origin());
+    });
+  if (const Entry ledger = run["ledger"])
+    options.timing = static_cast<Timing>(ledger.choice(std::array<std::string_view, 3>{"auto", "full", "off"}));
   choose(options.executor, run["executor"],
          [](const Entry& entry) { return static_cast<Executor>(entry.choice(executor_names)); });
   choose(options.shared_bytes, run["shared_memory_kib"],

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "seam/input/input.hpp"
-#include "seam/transport/transport.hpp"
+#include "seam/simulation/carrier.hpp"
+#include "seam/timing/timeline.hpp"
 
 namespace seam {
 
@@ -29,8 +30,14 @@ struct Options {
   Choice<std::size_t> shared_bytes;  // a cap on what a block may use
   Choice<std::vector<double>> weights;
   Choice<double> timeout;
+  Choice<Carrier> link;  // to emulate
+  Timing timing = Timing::sampled;
 
+  // The rest is what a command has found out.
   std::map<const Device*, double> shares;  // of the work, if they are not equal and no weights are given
+  std::function<Carrier(const DeviceInfo& from, const DeviceInfo& to)> carrier;  // else it is guessed
+  std::optional<double> cell_step_seconds;                                       // on a GPU, if that is given
+  bool is_supposed = false;  // the devices only stand for another machine's
 };
 
 Options read_options(const Entry& run);

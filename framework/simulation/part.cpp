@@ -59,9 +59,8 @@ void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t s
     });
 }
 
-void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box,
+Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box,
                   MaximumKey* maximum) const {
-  if (box.empty()) return;
   Launch launch{{.grid = plan_.problem.grid,
                  .layout = layout_,
                  .box = box,
@@ -83,12 +82,10 @@ void Part::launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Mome
     const std::int64_t tiles = ceil_div(box.size(), kernel->tile).with(dims - 1, 1).product() * parts_on_gpu_;
     const int resident = sweep.fused.blocks_per_multiprocessor * device_.info().multiprocessors;
     const int planes = planes_per_block(tiles, box.size()[dims - 1], kernel->warm_up, resident, dims);
-    queue.run([kernel, planes, launch = std::move(launch)](Stream stream) { kernel->launch(launch, planes, stream); });
-  } else {
-    const auto& kernels = device_.info().is_gpu() ? chain.chain->plain : chain.chain->kokkos;
-    queue.run(
-        [&stage = kernels[sweep.stage], launch = std::move(launch)](Stream stream) { stage.launch(launch, stream); });
+    return [kernel, planes, launch = std::move(launch)](Stream stream) { kernel->launch(launch, planes, stream); };
   }
+  const auto& kernels = device_.info().is_gpu() ? chain.chain->plain : chain.chain->kokkos;
+  return [&stage = kernels[sweep.stage], launch = std::move(launch)](Stream stream) { stage.launch(launch, stream); };
 }
 
 void Part::turn(const ChainPlan& chain, const Sweep& sweep) {

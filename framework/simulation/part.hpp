@@ -35,9 +35,8 @@ class Part {
   /// Sets the points of a staggered field that lie on a wall with a value.
   void pin_walls(Queue& queue, int field, std::int64_t step);
 
-  /// Runs a sweep on a part of its target. Its results become the latest at `turn`.
-  void launch(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box,
-              MaximumKey* maximum) const;
+  /// The launch of a sweep on a piece of its target. Its results become the latest at `turn`.
+  Work launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box, MaximumKey* maximum) const;
   void turn(const ChainPlan& chain, const Sweep& sweep);
 
  private:

@@ -1,5 +1,6 @@
 #include "seam/simulation/pass.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace seam {
@@ -44,6 +45,27 @@ std::vector<Sweep> plan_pass(const Chain& chain, int repeats, std::span<const Lo
     sweeps.push_back(sweep);
   }
   return sweeps;
+}
+
+void for_each_pass(const Sequence& body, std::int64_t times, int fuse, double iterations, const PassVisitor& visit) {
+  if (const Chain* chain = repeatable_chain(body)) {
+    if (const std::int64_t whole = times / fuse; whole > 0) visit(*chain, fuse, static_cast<double>(whole));
+    if (times % fuse > 0) visit(*chain, static_cast<int>(times % fuse), 1);
+    return;
+  }
+  for (const Action& action : body) {
+    const double runs = static_cast<double>(times) * (action.condition ? iterations : 1);
+    if (action.chain) visit(*action.chain, 1, runs);
+    for_each_pass(action.body, action.condition ? 1 : action.count, fuse, iterations,
+                  [&](const Chain& chain, int repeats, double count) { visit(chain, repeats, runs * count); });
+  }
+}
+
+double passes_in_a_step(const Sequence& step, int fuse) {
+  double passes = 0;
+  for_each_pass(step, 1, fuse, HUGE_VAL,
+                [&](const Chain& /*chain*/, int /*repeats*/, double count) { passes += count; });
+  return passes;
 }
 
 }  // namespace seam

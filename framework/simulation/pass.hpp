@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "seam/grid/reach.hpp"
-#include "seam/kernels/chain.hpp"
+#include "seam/simulation/sequence.hpp"
 
 namespace seam {
 
@@ -26,5 +26,13 @@ struct Sweep {
 
 /// `kernels` has the fastest first. With none, each stage is a sweep.
 std::vector<Sweep> plan_pass(const Chain& chain, int repeats, std::span<const LoadedKernel> kernels);
+
+/// Calls `visit(chain, repeats, count)` for the passes in which `body` runs `times` times. A loop with a condition
+/// counts as so many `iterations`.
+using PassVisitor = std::function<void(const Chain&, int repeats, double count)>;
+void for_each_pass(const Sequence& body, std::int64_t times, int fuse, double iterations, const PassVisitor& visit);
+
+/// Infinite if that depends on the values.
+double passes_in_a_step(const Sequence& step, int fuse);
 
 }  // namespace seam

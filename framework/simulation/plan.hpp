@@ -2,6 +2,7 @@
 #pragma once
 
 #include "seam/exchange/choice.hpp"
+#include "seam/grid/cost_model.hpp"
 #include "seam/simulation/options.hpp"
 #include "seam/simulation/pass.hpp"
 #include "seam/simulation/problem.hpp"
@@ -27,7 +28,10 @@ struct Plan {
   int fuse = 1;
   std::vector<Reach> ghosts;  // by field
   std::vector<Link> links;
+  std::string emulated_link;  // its name, if any link is held back
   bool overlap = false;
+  Workload work;  // that the schedule was chosen by
+  Timing timing = Timing::sampled;
   // The simulation settles these two, once it has tried the links.
   Preference transport;
   std::optional<bool> wants_graphs;
@@ -38,6 +42,11 @@ struct Plan {
   /// The chain with the deepest passes, which stands for all in estimates.
   const ChainPlan& deepest() const { return *std::ranges::max_element(chains, {}, &ChainPlan::most_repeats); }
   std::vector<int> parts_on(int device) const;
+  /// Whether any parts take turns on a GPU or a CPU thread.
+  bool shares_a_device() const;
+  /// Such as "6 direct, 2 staged".
+  std::string transports_used() const;
+  std::string_view basis() const { return emulated_link.empty() ? "measured" : "emulated"; }
   /// The widest of any field, along each axis.
   Index ghost_width() const;
   Box box(int part) const { return split.box(part, problem.staggered()); }

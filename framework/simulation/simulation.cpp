@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "seam/device/range.hpp"
 #include "seam/simulation/graphs.hpp"
 #include "seam/simulation/worker.hpp"
 
@@ -69,20 +70,51 @@ void Simulation::read(HostField& target) {
 }
 
 void Simulation::stall_for_output(const std::function<void()>& stall) {
+  const Range range("output");
+  for (const auto& [device, worker] : workers_) worker->begin_stall();
   const auto begin = std::chrono::steady_clock::now();
   stall();
   ranks().meet();
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
-  wall_seconds_ += seconds;
-  for (const auto& [device, worker] : workers_)
-    for (Ledger& ledger : worker->ledgers()) ledger[Cause::output] += seconds;
+  wall_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  for (const auto& [device, worker] : workers_) worker->end_stall(Cause::output);
 }
 
 std::vector<Ledger> Simulation::ledgers() const {
   std::vector<Ledger> all(plan_.split.parts());
   for (const auto& [device, worker] : workers_)
-    std::ranges::copy(worker->ledgers(), all.begin() + plan_.parts_on(device).front());
-  return ranks().sum(all);
+    std::ranges::copy(worker->timeline().ledgers(), all.begin() + plan_.parts_on(device).front());
+  all = ranks().sum(all);
+  if (plan_.devices.size() == 1) return all;
+  // A device that sends while its neighbour is still computing books that as link time, yet has lost none by it.
+  const std::vector<double> transfers =
+      transfer_seconds(plan_.links, traffic(), static_cast<int>(plan_.devices.size()));
+  for (int part = 0; part < plan_.split.parts(); ++part) {
+    const double beyond = std::max(0.0, all[part][Cause::link] - transfers[plan_.device_of(part)]);
+    all[part][Cause::link] -= beyond, all[part][Cause::imbalance] += beyond;
+  }
+  return all;
+}
+
+void Simulation::forget_times() {
+  wall_seconds_ = 0;
+  exchange_.forget_traffic();
+  for (const auto& [device, worker] : workers_) worker->timeline().forget();
+}
+
+double Simulation::shared_out_seconds() const {
+  double most = 0;
+  for (const auto& [device, worker] : workers_) most = std::max(most, worker->timeline().shared_out_seconds());
+  return ranks().greatest(most);
+}
+
+Trace Simulation::trace() const {
+  Trace trace;
+  for (const auto& [device, worker] : workers_)
+    for (const TraceSpan& span : worker->timeline().trace()) trace.spans.emplace_back(span).device = device;
+  trace.spans = ranks().gather(trace.spans);
+  for (int device = 0; device < std::ssize(plan_.devices); ++device)
+    trace.devices.push_back({plan_.devices[device]->info().label, Worker::track_names(plan_, device)});
+  return trace;
 }
 
 std::int64_t Simulation::steps_in_graphs() const { return workers_.begin()->second->steps_in_graphs(); }

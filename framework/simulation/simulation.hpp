@@ -5,6 +5,7 @@
 #include "seam/exchange/exchange.hpp"
 #include "seam/io/snapshot.hpp"
 #include "seam/simulation/plan.hpp"
+#include "seam/timing/trace.hpp"
 
 namespace seam {
 
@@ -34,8 +35,14 @@ class Simulation : Immovable {
   void stall_for_output(const std::function<void()>& stall);
 
   double wall_seconds() const { return wall_seconds_; }
+  /// Sets the wall time, the ledgers and the traffic to nothing.
+  void forget_times();
   /// By part.
   std::vector<Ledger> ledgers() const;
+  /// How much of a ledger, at most, is shared out from samples.
+  double shared_out_seconds() const;
+  /// Empty unless the plan's timing is `traced`.
+  Trace trace() const;
   std::int64_t steps_in_graphs() const;
   /// By link.
   std::vector<Traffic> traffic() const { return exchange_.traffic(); }

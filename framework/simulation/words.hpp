@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <string>
+#include <vector>
 
 #include "seam/kernels/layout.hpp"
 
@@ -23,6 +24,13 @@ inline std::string in_bytes(std::size_t bytes) {
 /// "1x2x4"
 inline std::string in_axes(Index size, int dims) {
   return dims == 2 ? fmt::format("{}x{}", size.x, size.y) : fmt::format("{}x{}x{}", size.x, size.y, size.z);
+}
+
+/// Its first `dims` entries.
+inline std::vector<int> as_list(Index index, int dims) {
+  std::vector<int> list{index.x, index.y, index.z};
+  list.resize(dims);
+  return list;
 }
 
 /// "1 part", "8 parts"

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "seam/device/host.hpp"
+#include "seam/device/range.hpp"
 
 namespace seam {
 
@@ -16,17 +17,20 @@ Worker::Worker(const Plan& plan, int device, Exchange& exchange, Fabric& fabric)
       kernels_(device_.kernels()),
       exchange_(exchange),
       fabric_(fabric),
+      timeline_(device_, static_cast<int>(plan.parts_on(device).size()), plan.timing),
       queue_(add_queue(Priority::high)),
-      timeline_(device_, static_cast<int>(plan.parts_on(device).size())),
       conveyor_(plan, device, queue_),
       digest_(device_.allocate(sizeof(Digest))),
       fetched_(device_.allocate_host(sizeof(Digest))),
       lateness_(device_.allocate(sizeof(Lateness))) {
   const std::vector<int> parts = plan.parts_on(device);
-  for (const int part : parts) {
-    // A fused block takes a whole multiprocessor, so only a higher priority gets the shell ahead of the interior.
-    Queue& own = parts.size() == 1 && !plan.overlap ? queue_ : add_queue(Priority::normal);
-    lanes_.push_back({Part(plan, part), own, plan.overlap ? &add_queue(Priority::high) : nullptr});
+  // CUDA has eight hardware queues, and a transfer that shared one with an interior would wait behind it.
+  const std::size_t most_queues = plan.overlap ? 4 : parts.size();
+  for (std::size_t lane = 0; lane < parts.size(); ++lane) {
+    Queue& own = parts.size() == 1 && !plan.overlap ? queue_
+                 : lane < most_queues               ? add_queue(Priority::normal)
+                                                    : lanes_[lane % most_queues].queue;
+    lanes_.push_back({Part(plan, parts[lane]), own, {}});
   }
   for (const ChainPlan& entry : plan.chains) {
     if (const auto name = entry.chain->reduction()) maxima_.emplace(*name, device_.allocate(sizeof(MaximumKey)));
@@ -55,11 +59,13 @@ void Worker::start() {
   queue_.synchronize();
   fabric_.meet(number_);  // none waits on a link for a worker whose start is about to be refused
 
-  timeline_.start(queue_);
-  exchange(std::vector<bool>(problem.fields.size(), true));
-  queue_.synchronize();
-  timeline_.stop(queue_);
-  std::fill(ledgers().begin(), ledgers().end(), Ledger{});
+  Timeline unbooked(device_, 1);
+  const std::vector<bool> all_fields(problem.fields.size(), true);
+  const Round round = round_of(all_fields, unbooked);
+  unbooked.start(queue_);
+  exchange_.start(round), exchange_.finish(round);
+  unbooked.stop(queue_);
+  exchange_.gauge(round_of(plan_.written, unbooked));
   if (plan_.has_graphs) prepare_graphs();
 }
 
@@ -70,14 +76,26 @@ double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::f
   timeline_.start(queue_);
   const std::int64_t done = plan_.has_graphs ? run_graphs(first_step, steps, progress) : 0;
   run(plan_.problem.step, steps - done, {first_step + done, 1}, progress);
-  for (const auto& queue : queues_) queue->synchronize();
+  join_interiors();
+  timeline_.stop_skipping(queue_);
+  const Timeline::Mark finished = timeline_.begin_lap(queue_);
+  queue_.synchronize();
 
-  const Timeline::Mark finished = timeline_.mark(queue_);
   fabric_.meet(number_);
-  if (plan_.devices.size() > 1) timeline_.lap(queue_, finished, Cause::imbalance);
+  if (plan_.devices.size() > 1) timeline_.lap(queue_, finished, {Cause::imbalance});
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   timeline_.stop(queue_);
   return elapsed.count();
+}
+
+void Worker::begin_stall() {
+  timeline_.start(queue_);
+  stalled_ = timeline_.begin_lap(queue_);
+}
+
+void Worker::end_stall(Cause cause) {
+  timeline_.lap(queue_, stalled_, {cause});
+  timeline_.stop(queue_);
 }
 
 void Worker::run(const Sequence& body, std::int64_t times, Moment moment,
@@ -108,13 +126,15 @@ void Worker::run_until(const Action& loop, Moment moment) {
                                            moment.step + 1, name, maximum, tries, bound));
     run(loop.body, 1, moment);
     join_interiors();
-    const Timeline::Mark computed = timeline_.mark(queue_);
+    const Range range("reduce");
+    const Timeline::Mark computed = timeline_.begin_lap(queue_);
     maximum = from_key(fabric_.meet(number_, fetch<MaximumKey>(maxima_.at(name))));
-    timeline_.lap(queue_, computed, Cause::reduce);
+    timeline_.lap(queue_, computed, {Cause::reduce});
   }
 }
 
 void Worker::run_pass(const Chain& chain, int repeats, Moment moment) {
+  const Range range("pass");
   const Pass& pass = pass_for(chain, repeats);
   MaximumKey* maximum = nullptr;
   if (const auto name = chain.reduction()) {
@@ -129,34 +149,49 @@ void Worker::run_pass(const Chain& chain, int repeats, Moment moment) {
     if (!shares_queue) lanes_[lane].queue.wait(*ghosts_ready);
     lanes_[lane].part.walls().prepare(lanes_[lane].queue, moment.step, moment.steps_per_repeat == 1 ? repeats : 1);
     const Timeline::Mark sendable = run_sweeps(lane, pass, moment, maximum);
-    if (!shares_queue) queue_.wait(*sendable);
+    if (!shares_queue) queue_.wait(*timeline_.mark(lanes_[lane].queue, sendable));
   }
-  exchange(pass.written);
+  const Round round = round_of(pass.written, timeline_);
+  const Timeline::Mark packed = exchange_.pack(round);
+  if (plan_.overlap) run_interiors(timeline_.mark(queue_, packed));
+  exchange_.send(round);
+  timeline_.end_pass(queue_, exchange_.finish(round));
 }
 
 Timeline::Mark Worker::run_sweeps(int lane, const Pass& pass, Moment moment, MaximumKey* maximum) {
-  auto& [part, queue, urgent] = lanes_[lane];
-  Timeline::Mark mark = timeline_.mark(queue);
-  Timeline::Mark shell_done = nullptr;
+  auto& [part, queue, inside] = lanes_[lane];
+  Timeline::Mark mark = timeline_.begin_lap(queue);
   for (const Sweep& sweep : pass.sweeps) {
+    const bool is_shell = plan_.overlap && &sweep == &pass.sweeps.back();
+    const Range range(is_shell ? "shell" : "sweep");
     if (sweep.fused.kernel == nullptr) {
       part.fill_walls(queue, *pass.chain, sweep, moment);
-      mark = timeline_.lap(queue, mark, Cause::halo);
+      mark = timeline_.lap(queue, mark, {Cause::halo, lane});
     }
-    Box box = part.target(sweep);
-    if (plan_.overlap && &sweep == &pass.sweeps.back()) {
-      const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile : Index{1, 1, 1};
-      const Box inner = interior(plan_.split, part.index(), plan_.problem.staggered(), plan_.ghost_width(), tile);
-      urgent->wait(*mark);
-      for (const Box& slab : difference(box, inner)) part.launch(*urgent, *pass.chain, sweep, moment, slab, maximum);
-      shell_done = timeline_.lap(*urgent, mark, Cause::compute, lane);
-      box = inner;
-    }
-    part.launch(queue, *pass.chain, sweep, moment, box, maximum);
+    const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile : Index{1, 1, 1};
+    const Box inner = is_shell
+                          ? interior(plan_.split, part.index(), plan_.problem.staggered(), plan_.ghost_width(), tile) &
+                                part.target(sweep)
+                          : Box{};
+    for (const Box& box : difference(part.target(sweep), inner))
+      queue.run(part.launch(*pass.chain, sweep, moment, box, maximum));
+    inside = inner.empty() ? nullptr : part.launch(*pass.chain, sweep, moment, inner, maximum);
     part.turn(*pass.chain, sweep);
-    mark = timeline_.lap(queue, mark, Cause::compute, lane);
+    mark = timeline_.lap(queue, mark, {Cause::compute, lane});
   }
-  return plan_.overlap ? shell_done : mark;
+  return mark;
+}
+
+void Worker::run_interiors(Timeline::Mark packed) {
+  const Range range("interior");
+  for (int lane = 0; lane < std::ssize(lanes_); ++lane) {
+    auto& [part, queue, inside] = lanes_[lane];
+    if (!inside) continue;
+    queue.wait(*packed);
+    const Timeline::Mark begin = timeline_.begin_lap(queue);
+    queue.run(std::move(inside));
+    timeline_.lap(queue, begin, {Cause::compute, lane});
+  }
 }
 
 void Worker::join_interiors() {
@@ -164,13 +199,19 @@ void Worker::join_interiors() {
   for (const Lane& lane : lanes_) queue_.wait(*timeline_.mark(lane.queue));
 }
 
-void Worker::exchange(const std::vector<bool>& fields) {
-  const auto array_of = [&](int part, int field) {
+Round Worker::round_of(const std::vector<bool>& fields, Timeline& timeline) {
+  const auto array_of = [this](int part, int field) {
     return lanes_[part - lanes_.front().part.index()].part.array(field);
   };
-  const Round round{number_, queue_, timeline_, fields, array_of};
-  exchange_.start(round);
-  timeline_.end_batch(exchange_.finish(round));
+  return {number_, queue_, timeline, fields, array_of};
+}
+
+std::vector<std::string> Worker::track_names(const Plan& plan, int device) {
+  const std::vector<int> parts = plan.parts_on(device);
+  if (parts.size() == 1 && !plan.overlap) return {fmt::format("part {}", parts.front())};
+  std::vector<std::string> names{"exchange"};
+  for (const int part : parts) names.push_back(fmt::format("part {}", part));
+  return names;
 }
 
 Digest Worker::digest(std::int64_t step) {

@@ -1,10 +1,10 @@
 // One device's share of a simulation, driven by one host thread. This is the schedule. With overlap, a pass is:
 //
-//     a part's queue:         all sweeps but the last --+-- last sweep, interior -------------+-- next pass
-//     its urgent queue:                                 '-- last sweep, shell --.             |
-//     the device's queue:                                                       '-- exchange -'
+//     a part's queue:      sweeps, the last only its shell --.          .-- the last sweep's interior --+-- next pass
+//     the device's queue:                                    '-- pack --+-- transfer -- unpack ---------'
 //
-// Without it the last sweep is whole, and the exchange follows it.
+// A fused block keeps its multiprocessor for long, whatever the priorities, so an interior that began any sooner would
+// hold the shell up. Without overlap the last sweep is whole, and the exchange follows it.
 #pragma once
 
 #include <deque>
@@ -26,12 +26,17 @@ class Worker : Immovable {
   /// Returns the seconds that it took all workers. `progress` is told the steps that are done.
   double advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
 
+  /// Between these two, the device waits for the host.
+  void begin_stall();
+  void end_stall(Cause cause);
+
   Digest digest(std::int64_t step);
   /// Fills what its parts own of `target`.
   void download(int field, std::int64_t step, const Array& target);
 
-  /// For each of its parts.
-  std::vector<Ledger>& ledgers() { return timeline_.ledgers(); }
+  Timeline& timeline() { return timeline_; }
+  /// In the order in which a trace counts a device's tracks.
+  static std::vector<std::string> track_names(const Plan& plan, int device);
   std::int64_t steps_in_graphs() const { return steps_in_graphs_; }
   Queue& queue() { return queue_; }
 
@@ -39,7 +44,7 @@ class Worker : Immovable {
   struct Lane {
     Part part;
     Queue& queue;
-    Queue* urgent;
+    Work interior;  // while it waits for the ghosts to be packed
   };
   struct Pass {
     const ChainPlan* chain;
@@ -61,11 +66,12 @@ class Worker : Immovable {
            const std::function<void(std::int64_t)>& progress = {});
   void run_until(const Action& loop, Moment moment);
   void run_pass(const Chain& chain, int repeats, Moment moment);
-  /// Returns the point from which what the part sends is ready.
+  /// Returns the point from which what the part sends is ready, if the pass is timed.
   Timeline::Mark run_sweeps(int lane, const Pass& pass, Moment moment, MaximumKey* maximum);
+  void run_interiors(Timeline::Mark packed);
   /// Has the device's queue wait for the interiors, which it otherwise runs beside.
   void join_interiors();
-  void exchange(const std::vector<bool>& fields);
+  Round round_of(const std::vector<bool>& fields, Timeline& timeline);
 
   void prepare_graphs();
   /// Runs as many of the steps as suit graphs, and returns how many those were.
@@ -88,8 +94,9 @@ class Worker : Immovable {
   Exchange& exchange_;
   Fabric& fabric_;
   std::vector<std::unique_ptr<Queue>> queues_;
-  Queue& queue_;
   Timeline timeline_;
+  Timeline::Mark stalled_ = nullptr;
+  Queue& queue_;
   Conveyor conveyor_;
   std::deque<Lane> lanes_;
   std::map<std::pair<const Chain*, int>, Pass> passes_;

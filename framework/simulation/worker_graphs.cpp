@@ -1,4 +1,5 @@
 // The steady state of a worker, as graphs. Now and then it samples two passes outside them, for the ledger to go by.
+#include "seam/device/range.hpp"
 #include "seam/simulation/graphs.hpp"
 #include "seam/simulation/worker.hpp"
 
@@ -12,7 +13,7 @@ void Worker::prepare_graphs() {
 std::int64_t Worker::run_graphs(std::int64_t first_step, std::int64_t steps,
                                 const std::function<void(std::int64_t)>& progress) {
   const auto [long_graph, short_graph] = graph_steps(plan_);
-  const std::int64_t sample = sample_steps(plan_);
+  const std::int64_t sample = plan_.timing == Timing::off ? 0 : sample_steps(plan_);
   const std::int64_t end = first_step + steps;
   std::int64_t step = first_step;
   std::int64_t next_sample = 0;
@@ -25,6 +26,7 @@ std::int64_t Worker::run_graphs(std::int64_t first_step, std::int64_t steps,
       next_sample += std::clamp<std::int64_t>(7 * graphs, 1, 512);
     }
     const std::int64_t length = end - step >= long_graph ? long_graph : short_graph;
+    const Range range("graph");
     const Graph& graph = graph_for(step, length);
     queue_.post({&lateness().rounds}, exchange_.replay(number_, queue_, graph.rounds));
     queue_.post({&lateness().steps}, step - graph.first_step);

@@ -12,7 +12,7 @@
 
 namespace seam {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, is_refused, is_corrupt, seconds, bytes_per_second)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, is_refused, is_corrupt, seconds, bytes_per_second, bytes)
 
 namespace {
 
@@ -180,17 +180,29 @@ Readings PairSurvey::under(Load load) const {
   return largest;
 }
 
-Verdict PairSurvey::verdict() const {
-  PeerEvidence evidence = peer_evidence(under(Load::one_way));
+PeerEvidence PairSurvey::evidence() const {
+  const Readings largest = under(Load::one_way);
+  PeerEvidence evidence = peer_evidence(largest);
   evidence.has_hung = has_hung;
-  const Verdict found = verdict_on(evidence);
+  if (kind != "network" && largest.size() == 1 && is_matched(largest.begin()->first))
+    evidence.peer_gbps = largest.begin()->second.bytes_per_second / 1e9;
+  return evidence;
+}
+
+Verdict PairSurvey::verdict() const {
+  constexpr double doubtful_gbps = 3;  // slow against the staged rate of any machine
+  const PeerEvidence seen = evidence();
+  const Verdict found = verdict_on(seen);
+  if (found == Verdict::ok && !seen.staged_gbps && *seen.peer_gbps < doubtful_gbps) return Verdict::unknown;
   return found == Verdict::unknown && kind == "network" && choice() ? Verdict::ok : found;
 }
 
 std::optional<TransportKind> PairSurvey::choice() const {
   Readings usable = under(Load::one_way);
   if (has_hung) std::erase_if(usable, [](const auto& entry) { return !passes_host(entry.first); });
-  return best_transport(usable);
+  const bool is_staging_untried = evidence().is_refused && !usable.contains(TransportKind::staged);
+  const auto best = best_transport(usable);
+  return !best && is_staging_untried ? TransportKind::staged : best;
 }
 
 bool PairSurvey::shares_an_uplink() const {

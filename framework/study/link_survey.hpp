@@ -15,9 +15,12 @@ struct PairSurvey {
   std::map<std::pair<TransportKind, Load>, std::vector<Reading>> readings{};  // by size
   bool has_hung = false;
   std::vector<std::string> mishaps{};  // what kept a measurement from ending
+  std::optional<double> nominal_gbps{};
 
   /// Each transport's, for the largest message.
   Readings under(Load load) const;
+  /// Where only a library was measured, its rate stands for the peer link's.
+  PeerEvidence evidence() const;
   Verdict verdict() const;
   std::optional<TransportKind> choice() const;
   /// Whether it loses much more when all devices send than when only its own two do.
@@ -27,6 +30,7 @@ struct PairSurvey {
 struct LinkSurvey {
   std::vector<DeviceInfo> devices;
   std::vector<PairSurvey> pairs;
+  std::vector<std::string> notes{};
 };
 
 /// A process that is alone measures in child processes, which call `find_devices`, so that a link that hangs loses only

@@ -29,7 +29,8 @@ std::string_view advice_on(Verdict verdict) {
       "Peer copies are much slower than going through host memory, most likely because ACS or an IOMMU sends them by "
       "way of the processor. Seam stages the pair. To mend it, turn ACS off in the firmware, or boot with iommu=pt.",
       "",
-      "No peer transfer was measured. Run `seam links` on the machine itself to test the pair."};
+      "No peer transfer was measured, or only a slow one with no staged one to compare. Run `seam links` on the "
+      "machine itself to test the pair."};
   return advice[static_cast<std::size_t>(verdict)];
 }
 

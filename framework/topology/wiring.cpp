@@ -37,6 +37,7 @@ WireTable read_wire_table(std::string text) {
   std::ranges::replace(text, '\r', '\n');
   constexpr std::size_t longest_line = 4096;
   const std::regex row_start(R"(\bGPU ?(\d{1,4})\b)");
+  const std::regex access_code(R"(\b(OK|NS|CNS|GNS|TNS)\b)");  // in the table of `nvidia-smi topo -p2p`
   std::map<int, std::vector<Wire>> rows;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
@@ -48,6 +49,7 @@ WireTable read_wire_table(std::string text) {
     std::istringstream words(rest);
     std::vector<Wire> row;
     for (std::string word; words >> word && wire_for(word);) row.push_back(*wire_for(word));
+    if (std::regex_search(rest, access_code)) continue;
     const int number = std::stoi(start[1]);
     if (!row.empty() && rows.contains(number)) break;  // a second table
     if (!row.empty()) rows[number] = std::move(row);
@@ -74,14 +76,31 @@ Wiring::Wiring(const Devices& devices) {
   }
 }
 
-Wire Wiring::between(const DeviceInfo& from, const DeviceInfo& to) const {
+Wire guess_wire(const DeviceInfo& from, const DeviceInfo& to) {
   if (from.host != to.host) return {"network", 8};
   if (from.label == to.label) return *wire_for("X");
-  if (!from.is_gpu()) return {"host", 10};
+  return from.is_gpu() ? unknown : Wire{"host", 10};
+}
+
+Wire Wiring::between(const DeviceInfo& from, const DeviceInfo& to) const {
+  if (const Wire guess = guess_wire(from, to); guess.kind != unknown.kind) return guess;
   const View& view = views_[views_.size() > 1 ? from.rank : 0];
   if (!view.numbers.contains(from.uuid) || !view.numbers.contains(to.uuid)) return unknown;
   const auto found = view.table.find({view.numbers.at(from.uuid), view.numbers.at(to.uuid)});
   return found != view.table.end() ? found->second : unknown;
+}
+
+Devices Wiring::largest_set(const Devices& devices, std::string_view kind) const {
+  Devices largest;
+  for (const auto& first : devices) {
+    Devices found{first};
+    for (const auto& next : devices)
+      if (std::ranges::all_of(found,
+                              [&](const auto& member) { return between(member->info(), next->info()).kind == kind; }))
+        found.push_back(next);
+    if (found.size() > largest.size()) largest = found;
+  }
+  return largest;
 }
 
 }  // namespace seam

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "seam/device/device.hpp"
+#include "seam/grid/cost_model.hpp"
 
 namespace seam {
 
@@ -23,6 +24,12 @@ constexpr bool needs_peer_access(TransportKind kind) {
 /// A library pairs each send with a receive, so it needs no memory in common and reaches other machines.
 constexpr bool is_matched(TransportKind kind) { return kind == TransportKind::nccl || kind == TransportKind::mpi; }
 constexpr bool passes_host(TransportKind kind) { return kind == TransportKind::staged || kind == TransportKind::mpi; }
+/// One launch or one call carries all of a device's links.
+constexpr bool is_joint(TransportKind kind) { return kind == TransportKind::direct || is_matched(kind); }
+
+inline Path path_for(TransportKind kind, LinkSpeed speed) {
+  return {std::move(speed), kind != TransportKind::direct, is_joint(kind), kind != TransportKind::direct};
+}
 
 /// Why these devices cannot use a transport in this build; empty if they can.
 std::string_view obstacle_to(TransportKind kind, const Devices& devices);

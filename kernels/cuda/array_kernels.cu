@@ -1,4 +1,5 @@
 #include <cub/block/block_reduce.cuh>
+#include <cuda/std/chrono>
 
 #include "seam/kernels/array_kernels.hpp"
 #include "seam/kernels/cuda/check.hpp"
@@ -62,6 +63,22 @@ __global__ void digest_kernel(const __grid_constant__ DigestTask task) {
   atomicAdd(&task.total->not_finite, sum.not_finite);
 }
 
+__device__ std::int64_t gpu_nanoseconds() {
+  return cuda::std::chrono::system_clock::now().time_since_epoch() / cuda::std::chrono::nanoseconds(1);
+}
+
+__global__ void stamp_kernel(std::int64_t* stamp) { *stamp = gpu_nanoseconds(); }
+
+struct Hold {
+  const std::int64_t* stamp;
+  std::int64_t nanoseconds;
+};
+
+__global__ void hold_kernel(Hold hold) {
+  for (const std::int64_t end = *hold.stamp + hold.nanoseconds; gpu_nanoseconds() < end;) {
+  }
+}
+
 void copy_boxes(std::span<const BoxCopy> copies, Stream stream) {
   while (!copies.empty()) {
     const std::size_t count = std::min<std::size_t>(copies.size(), CopyBatch::capacity);
@@ -94,11 +111,17 @@ void set_bytes(void* to, int value, std::size_t bytes, Stream stream) {
   check(cudaMemsetAsync(to, value, bytes, static_cast<cudaStream_t>(stream)), "clearing memory");
 }
 
+void stamp_time(std::int64_t* stamp, Stream stream) { launch_kernel(stamp_kernel, 1, 1, 0, stream, stamp); }
+
+void hold(const std::int64_t* stamp, double seconds, Stream stream) {
+  launch_kernel(hold_kernel, 1, 1, 0, stream, Hold{stamp, std::llround(seconds * 1e9)});
+}
+
 }  // namespace
 
 const ArrayKernels& load_cuda_array_kernels() {
-  static const ArrayKernels kernels{copy_boxes, fill_walls, digest, copy_bytes, set_bytes};
-  load_kernel(copy_kernel);
+  static const ArrayKernels kernels{copy_boxes, fill_walls, digest, copy_bytes, set_bytes, stamp_time, hold};
+  load_kernel(copy_kernel), load_kernel(stamp_kernel), load_kernel(hold_kernel);
   load_kernel(fill_kernel<float>), load_kernel(fill_kernel<double>);
   load_kernel(digest_kernel<float>), load_kernel(digest_kernel<double>);
   return kernels;

@@ -1,6 +1,8 @@
 #include "seam/kernels/array_kernels.hpp"
 
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 namespace seam {
 namespace {
@@ -26,8 +28,22 @@ void digest(const DigestTask& task, Stream /*stream*/) {
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream /*stream*/) { std::memcpy(to, from, bytes); }
 void set_bytes(void* to, int value, std::size_t bytes, Stream /*stream*/) { std::memset(to, value, bytes); }
 
+std::int64_t host_nanoseconds() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
+
+void stamp_time(std::int64_t* stamp, Stream /*stream*/) { *stamp = host_nanoseconds(); }
+
+void hold(const std::int64_t* stamp, double seconds, Stream /*stream*/) {
+  constexpr std::int64_t oversleep = 150'000;
+  const std::int64_t end = *stamp + std::llround(seconds * 1e9);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(end - oversleep - host_nanoseconds()));
+  while (host_nanoseconds() < end) {
+  }
+}
+
 }  // namespace
 
-const ArrayKernels host_array_kernels{copy_boxes, fill_walls, digest, copy_bytes, set_bytes};
+const ArrayKernels host_array_kernels{copy_boxes, fill_walls, digest, copy_bytes, set_bytes, stamp_time, hold};
 
 }  // namespace seam

@@ -1,24 +1,9 @@
 """Faulty links and untidy machines, on emulated GPUs: `seam run`, `seam links` and `seam verify`."""
 
-import os
-import pathlib
 import unittest
 
 from program import ProgramTest
-
-SAMPLES = pathlib.Path(os.environ["SEAM_REFERENCE"]) / "links"
-BRIDGED_ACROSS = """\
-\t\x1b[4mGPU0\tGPU1\tGPU2\tGPU3\tNIC0\tCPU Affinity\tNUMA Affinity\x1b[0m
-GPU0\t X \tPIX\tNV4\tSYS\tPXB\t0-7\t0
-GPU1\tPIX\t X \tSYS\tNV4\tPXB\t0-7\t0
-GPU2\tNV4\tSYS\t X \tPIX\tSYS\t8-15\t1
-GPU3\tSYS\tNV4\tPIX\t X \tSYS\t8-15\t1
-NIC0\tPXB\tPXB\tSYS\tSYS\t X
-"""
-
-
-def by_pair(entries, key):
-    return {(int(entry["from"].split()[1]), int(entry["to"].split()[1])): entry[key] for entry in entries}
+from samples import BRIDGED_ACROSS, by_pair
 
 
 class EmulatedTest(ProgramTest):
@@ -66,7 +51,8 @@ class Faults(EmulatedTest):
 
 
 class Placement(EmulatedTest):
-    def test_two_parts_go_where_the_driver_reports_nvlink(self):
+    def setUp(self):
+        super().setUp()
         listed = "".join(f"GPU {i}: Emulated (UUID: GPU-a{i})\n" for i in range(4))
         (self.folder / "-L").write_text(listed)
         (self.folder / "topo").write_text(BRIDGED_ACROSS)
@@ -74,6 +60,14 @@ class Placement(EmulatedTest):
         tool.write_text('#!/bin/sh\ncat "./$1"\n')
         tool.chmod(0o755)
         self.env.update(PATH=f"{self.folder}:{self.env['PATH']}", SEAM_TEST_HOST="a", SEAM_TEST_FAULT="even")
+
+    def test_a_study_has_a_series_for_nvlink_and_one_for_pcie(self):
+        flags = ["--parts", "1,2", "--executor", "plain", "--repeats", 1, "--set", "time.steps=1"]
+        series = self.result("scale", *flags)["series"]
+        self.assertEqual([one["label"] for one in series], ["nvlink, devices 0,2", "pcie, devices 0,1"])
+        self.assertEqual([{link["kind"] for link in one["links"]} for one in series], [{"nvlink"}, {"pcie"}])
+
+    def test_two_parts_go_where_the_driver_reports_nvlink(self):
         links = self.result("run", "--parts", 2, "--executor", "plain")["links"]
         self.assertEqual(by_pair(links, "kind"), {(0, 2): "nvlink", (2, 0): "nvlink"})
 
@@ -100,33 +94,6 @@ class Links(EmulatedTest):
 
     def test_refuses_a_gpu_that_is_not_there(self):
         self.assertIn("this machine has 4 GPUs", self.seam("links", "--devices", "0,7", status=2).stderr)
-
-    def test_imports_a_topology_however_it_was_pasted(self):
-        rows = BRIDGED_ACROSS.splitlines()
-        for text in [
-            BRIDGED_ACROSS,
-            "\ufeff" + "\r\n".join(rows).expandtabs(),
-            "\r".join(rows),
-            "My GPU0 is slow!\n$ nvidia-smi topo -m\n" + "".join(f"> {row}\n\n" for row in rows) + "Thanks",
-            "\n".join("| " + row.replace("\t", " | ") + " |" for row in rows),
-        ]:
-            (self.folder / "topo.txt").write_text(text)
-            pairs = self.pairs("--import", "topo.txt")
-            nvlinks = [pair for pair, kind in by_pair(pairs, "kind").items() if kind != "pcie"]
-            self.assertEqual((len(pairs), nvlinks), (12, [(0, 2), (1, 3), (2, 0), (3, 1)]))
-            self.assertEqual({(pair["verdict"], pair["peer_gbps"]) for pair in pairs}, {("unknown", None)})
-        self.assertIn("has no table of GPUs", self.seam("links", "--import", self.input, status=2).stderr)
-
-    @unittest.skipUnless(SAMPLES.exists(), f"needs the samples in {SAMPLES}")
-    def test_imports_real_topologies(self):
-        for name, counts in [
-            ("dgx1_v100", (32, 24)),
-            ("8xa100_nvswitch", (56, 0)),
-            ("4xa100_bridge_pairs", (4, 8)),
-            ("4xa100_pcie_2socket", (0, 12)),
-        ]:
-            kinds = [pair["kind"] for pair in self.pairs("--import", SAMPLES / f"topo_{name}.txt")]
-            self.assertEqual((kinds.count("nvlink"), kinds.count("pcie")), counts)
 
 
 class Verify(EmulatedTest):

@@ -25,6 +25,11 @@ TEST(Choice, CopiesWinWhereStoresAreSlow) {
   EXPECT_EQ(best_transport({{direct, at(10)}, {copy, at(24)}, {staged, at(20)}}), copy);
 }
 
+TEST(Choice, CopiesLeaveTheGpuToTheInteriorUnlessTheyAreFarSlower) {
+  EXPECT_EQ(best_transport({{direct, at(300)}, {copy, at(280)}, {staged, at(20)}}, true), copy);
+  EXPECT_EQ(best_transport({{direct, at(300)}, {copy, at(50)}, {staged, at(20)}}, true), direct);
+}
+
 TEST(Choice, ALinkThatCorruptsOneTransportIsTrustedWithNone) {
   EXPECT_EQ(best_transport({{direct, corrupt}, {copy, at(300)}, {nccl, at(300)}, {staged, at(20)}}), staged);
   EXPECT_EQ(best_transport({{direct, corrupt}, {staged, corrupt}}), std::nullopt);

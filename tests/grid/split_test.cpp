@@ -1,4 +1,3 @@
-#include "seam/grid/cost_model.hpp"
 #include "support/harness.hpp"
 #include "support/random.hpp"
 
@@ -41,29 +40,6 @@ TEST(Split, PutsEightPartsOnFourDevicesTwoEach) {
   const Plan plan =
       plan_of({"solver=box", "grid.cells=[8,8,8]", "time={steps=1,dt=1}", "boundary.all=even", "run.parts=8"}, cpus(4));
   for (int device = 0; device < 4; ++device) EXPECT_THAT(plan.parts_on(device), testing::SizeIs(2));
-}
-
-Index best_counts(Index cells, int parts, int devices, Index tile) {
-  const Grid grid{3, cells};
-  const Workload work{{Reach::of(box(4))}, Precision::f64, 2, tile, 0, devices, gpu_rates, {}};
-  const auto split = choose_split(grid, possible_counts(grid, parts), {4, 4, 4}, work);
-  return split ? split->counts() : Index{};
-}
-
-TEST(CostModel, CutsWhereTheLeastIsExchanged) {
-  EXPECT_EQ(best_counts({4096, 128, 128}, 4, 4, {1, 1, 1}), (Index{4, 1, 1}));
-  EXPECT_EQ(best_counts({128, 4096, 128}, 4, 4, {1, 1, 1}), (Index{1, 4, 1}));
-  EXPECT_EQ(best_counts({1024, 1024, 1024}, 8, 8, {1, 1, 1}), (Index{2, 2, 2}));
-}
-
-TEST(CostModel, AvoidsACutThatLeavesTilesHalfEmpty) {
-  EXPECT_EQ(best_counts({168, 168, 160}, 2, 1, {1, 1, 1}), (Index{1, 2, 1}));
-  EXPECT_EQ(best_counts({168, 168, 160}, 2, 1, {56, 56, 1}), (Index{1, 1, 2}));
-}
-
-TEST(CostModel, PassesOverSplitsThatAreTooThin) {
-  EXPECT_EQ(best_counts({7, 7, 12}, 3, 3, {1, 1, 1}), (Index{1, 1, 3}));
-  EXPECT_EQ(best_counts({7, 7, 11}, 3, 3, {1, 1, 1}), Index{});
 }
 
 }  // namespace

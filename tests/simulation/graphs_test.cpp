@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "support/harness.hpp"
 
 namespace seam::test {
@@ -43,10 +41,7 @@ TEST_P(Graphs, CountTheirMessagesAndKeepTheLedgerWhole) {
   EXPECT_EQ(run->traffic().front().messages, 2 * 300);
   EXPECT_EQ(run->traffic().front().bytes, 2 * 300 * 24 * 8);
   const std::vector<Ledger> ledgers = run->ledgers();
-  const auto total = [](const Ledger& ledger) {
-    return std::accumulate(ledger.seconds.begin(), ledger.seconds.end(), 0.0);
-  };
-  EXPECT_NEAR(total(ledgers[0]), total(ledgers[1]), 1e-6 * total(ledgers[0]));
+  EXPECT_NEAR(ledgers[0].total(), ledgers[1].total(), 1e-6 * ledgers[0].total());
   for (const Cause cause : {Cause::compute, Cause::halo, Cause::link}) EXPECT_GT(ledgers[0][cause], 0);
 }
 

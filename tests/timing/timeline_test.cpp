@@ -12,7 +12,7 @@ struct Stamp final : Event {
 };
 
 /// A queue on a clock that only the test moves.
-struct VirtualQueue final : Queue {
+struct HandQueue final : Queue {
   double now = 0;
 
   void run(std::function<void(Stream)> work) override { work(nullptr); }
@@ -24,28 +24,28 @@ struct VirtualQueue final : Queue {
   Work capture(const std::function<void()>& /*issue*/, const Flag* /*later*/) override { return {}; }
 };
 
-struct VirtualDevice final : TestDevice {
-  VirtualDevice() : TestDevice(make_cpu_device(0)) {}
+struct HandDevice final : TestDevice {
+  HandDevice() : TestDevice(make_cpu_device(0)) {}
   std::unique_ptr<Event> make_event() override { return std::make_unique<Stamp>(); }
 };
 
 /// Ten passes in which a shell takes 1, the interior 5, and the link that follows the shell as long as given.
 Ledger overlapped_passes(double transfer) {
-  VirtualDevice device;
-  VirtualQueue interior;
-  VirtualQueue exchange;
+  HandDevice device;
+  HandQueue interior;
+  HandQueue exchange;
   Timeline timeline(device, 1);
-  const auto spend = [&](VirtualQueue& queue, double seconds, Cause cause) {
+  const auto spend = [&](HandQueue& queue, double seconds, Cause cause) {
     const Timeline::Mark begin = timeline.mark(queue);
     queue.now += seconds;
-    return timeline.lap(queue, begin, cause);
+    return timeline.lap(queue, begin, {cause});
   };
   timeline.start(exchange);
   for (int pass = 0; pass < 10; ++pass) {
     interior.wait(*timeline.mark(exchange));
     exchange.wait(*spend(interior, 1, Cause::compute));
     spend(interior, 5, Cause::compute);
-    timeline.end_batch(spend(exchange, transfer, Cause::link));
+    timeline.end_pass(exchange, spend(exchange, transfer, Cause::link));
   }
   exchange.wait(*timeline.mark(interior));
   timeline.stop(exchange);
@@ -61,17 +61,17 @@ TEST(Timeline, ASlowLinkCostsWhatSticksOut) {
 }
 
 TEST(Timeline, AGraphIsSharedOutAsTheLatestPassesWereButForTheirGaps) {
-  VirtualDevice device;
-  VirtualQueue queue;
+  HandDevice device;
+  HandQueue queue;
   Timeline timeline(device, 1);
-  double busy = 0;
+  Tally tally;
   const auto pass_then_graphs = [&](double compute, double link) {
     queue.now += 100;
     const Timeline::Mark begin = timeline.mark(queue);
     queue.now += compute;
-    const Timeline::Mark computed = timeline.lap(queue, begin, Cause::compute);
+    const Timeline::Mark computed = timeline.lap(queue, begin, {Cause::compute});
     queue.now += link;
-    timeline.end_batch(timeline.lap(queue, computed, Cause::link, 0, {&busy}));
+    timeline.end_pass(queue, timeline.lap(queue, computed, {Cause::link, 0, {&tally}}));
     for (int graph = 0; graph < 2; ++graph) timeline.replay(queue, [&](Stream /*stream*/) { queue.now += 20; });
   };
   timeline.start(queue);
@@ -79,7 +79,41 @@ TEST(Timeline, AGraphIsSharedOutAsTheLatestPassesWereButForTheirGaps) {
   timeline.stop(queue);
   EXPECT_THAT(timeline.ledgers().front().seconds,
               testing::ElementsAre(3 + 30 + 2 + 20, 0, 1 + 10 + 2 + 20, 0, 0, 0, 0, 200));
-  EXPECT_EQ(busy, 33);
+  EXPECT_EQ(tally.busy, 33);
+}
+
+TEST(Timeline, AWaitBeyondWhatATransferTakesIsImbalance) {
+  HandDevice device;
+  HandQueue queue;
+  Timeline timeline(device, 1);
+  timeline.start(queue);
+  for (const double call : {2, 3, 10}) {
+    const Timeline::Mark begin = timeline.begin_lap(queue);
+    queue.now += call;
+    timeline.end_pass(queue, timeline.lap(queue, begin, {.cause = Cause::link, .longest = 3}));
+  }
+  timeline.stop(queue);
+  EXPECT_THAT(timeline.ledgers().front().seconds, testing::ElementsAre(0, 0, 8, 7, 0, 0, 0, 0));
+}
+
+TEST(Timeline, TimesFewShortPassesAndStillMeetsAllKindsOfThem) {
+  constexpr int passes = 100'000;
+  constexpr double pass = 10e-6;
+  HandDevice device;
+  HandQueue queue;
+  Timeline timeline(device, 1, Timing::sampled);
+  int timed = 0;
+  timeline.start(queue);
+  for (int i = 0; i < passes; ++i) {
+    const Timeline::Mark begin = timeline.begin_lap(queue);
+    timed += begin != nullptr ? 1 : 0;
+    queue.now += pass;
+    timeline.end_pass(queue, timeline.lap(queue, begin, {i % 12 < 3 ? Cause::halo : Cause::compute}));
+  }
+  timeline.stop(queue);
+  EXPECT_LT(timed, passes / 50);
+  EXPECT_NEAR(timeline.ledgers().front().total(), passes * pass, 1e-6);
+  EXPECT_NEAR(timeline.ledgers().front()[Cause::halo], passes * pass / 4, 0.025);
 }
 
 }  // namespace
