@@ -71,7 +71,7 @@ class Command {
         ->required(is_required);
     flag("--node", request_.node_gpus, "N", "GPUs in each of the machine's nodes")
         ->check(CLI::Range(1, Options::max_parts));
-    flag("--network", request_.network, "ib-hdr|12GB/s,30us", "The link between its nodes");
+    flag("--network", request_.network, "ib-hdr|12GB/s,30us|FILE", "The link between its nodes");
     return *this;
   }
   Command& study(const std::string& counts, const std::string& help) {

@@ -27,8 +27,8 @@ std::vector<Variation> vary(std::vector<Variation> variations, const Request& re
       for (const std::string& value : values) {
         Variation& variation = variations.emplace_back(known);
         variation.run_keys[key] = value;
-        if (key != "devices" || values.size() > 1)
-          variation.words.push_back(key == "devices" ? "devices " + value : value);
+        if (key == "devices" && values.size() > 1) variation.words.push_back("devices " + value);
+        if (key != "devices") variation.words.push_back(value == "none" ? "real links" : value);
       }
   return variations;
 }

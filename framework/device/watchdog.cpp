@@ -135,6 +135,7 @@ Lookout::Lookout(const Ranks& ranks) {
   ending.has_lookout = true;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a build without MPI throws, and it has one rank
 Lookout::~Lookout() {
   if (!watch_) return;
   watch_->ranks.meet();

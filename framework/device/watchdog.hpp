@@ -51,7 +51,7 @@ class Lookout : Immovable {
  public:
   explicit Lookout(const Ranks& ranks);
   /// All ranks get here only if none has failed.
-  ~Lookout() override;
+  ~Lookout() override;  // NOLINT(bugprone-exception-escape)
 
  private:
   struct Watch;

@@ -82,30 +82,36 @@ struct ExchangeTime {
   std::vector<int> joint_senders;  // whose parcels arrive only with all their others
 };
 
-/// A device is taken to send what it receives.
-ExchangeTime exchange_time(const Split& split, const Workload& work, const PassWork& pass, const Holding& holding) {
-  struct Parcel {
-    double bytes = 0, copy_seconds = 0;
-  };
+struct Inflow {
+  double bytes = 0;         // that take a path, if there is one
+  double copy_seconds = 0;  // to pack or unpack all
+};
+
+/// By the device that it comes from.
+std::map<int, Inflow> inflows(const Split& split, const Workload& work, const PassWork& pass, const Holding& holding) {
   const auto bytes = [&](Index size) {
     return holding.each * static_cast<double>(size.product() * size_of(work.precision));
   };
   // Memory moves in lines, so a face that is thin along x costs more to copy than its size says.
   const Index line{128 / static_cast<int>(size_of(work.precision)), 1, 1};
-  std::map<int, Parcel> parcels;
+  std::map<int, Inflow> parcels;
   for (const int part : holding.parts)
     for (const Message& message : messages_to(part, split, pass.ghosts, centres)) {
-      Parcel& parcel = parcels[device_of(message.from, split.parts(), work.devices)];
+      Inflow& parcel = parcels[device_of(message.from, split.parts(), work.devices)];
       const Index size = message.box.size();
       parcel.copy_seconds += (bytes(size) + bytes(ceil_div(size, line) * line)) / work.rates.memory;
       if (message.from != part || work.carries_own) parcel.bytes += bytes(size);
     }
+  return parcels;
+}
 
+/// A device is taken to send what it receives.
+ExchangeTime exchange_time(const Split& split, const Workload& work, const PassWork& pass, const Holding& holding) {
   ExchangeTime time;
   SendingTime sending;
   bool packs = false;
   bool unpacks = false;
-  for (const auto& [from, parcel] : parcels) {
+  for (const auto& [from, parcel] : inflows(split, work, pass, holding)) {
     const std::optional<Path> path = parcel.bytes > 0 ? work.path(from, holding.device, work.overlap) : std::nullopt;
     const bool is_packed = !path || path->is_packed;
     const bool is_unpacked = path && (path->is_packed || from != holding.device);

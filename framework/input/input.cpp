@@ -7,9 +7,9 @@
 namespace seam {
 namespace {
 
-using Flags = std::map<const toml::node*, std::string>;
+using FlagByNode = std::map<const toml::node*, std::string>;
 
-void attribute(const toml::node& node, const std::string& flag, Flags& flags) {
+void attribute(const toml::node& node, const std::string& flag, FlagByNode& flags) {
   flags[&node] = flag;
   if (const auto* table = node.as_table())
     for (const auto& [key, child] : *table) attribute(child, flag, flags);
@@ -24,7 +24,8 @@ std::string key_in(const toml::table& table, std::string_view key) {
   return std::string(key);
 }
 
-void assign(toml::table& root, std::string_view key, const toml::node& value, const std::string& flag, Flags& flags) {
+void assign(toml::table& root, std::string_view key, const toml::node& value, const std::string& flag,
+            FlagByNode& flags) {
   const toml::path path(key);
   if (path.empty()) Origin{flag}.refuse(fmt::format("cannot read the key \"{}\"; write it as in time.steps", key));
   toml::node* node = &root;

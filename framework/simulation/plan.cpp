@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "seam/device/host.hpp"
 #include "seam/device/watchdog.hpp"
 #include "seam/kernels/stages.hpp"
 #include "seam/simulation/schedule.hpp"
@@ -43,22 +44,28 @@ void list_chains(Plan& plan) {
   });
 }
 
+/// Returns the fewest blocks that a multiprocessor of any of the GPUs holds.
+int load_everywhere(const FusedKernel& kernel, const Devices& devices) {
+  int blocks = std::numeric_limits<int>::max();
+  std::set<int> loaded;
+  for (const auto& device : devices) {
+    if (device->info().is_remote || !loaded.insert(device->info().cuda_ordinal).second) continue;
+    device->make_current();
+    blocks = std::min(blocks, kernel.load());
+  }
+  return Ranks::holding(devices).least(blocks);
+}
+
 void load_fused_kernels(Plan& plan, const Options& options) {
+  std::size_t shared_bytes = options.shared_bytes.value_or(std::numeric_limits<std::size_t>::max());
+  for (const auto& device : plan.devices) shared_bytes = std::min(shared_bytes, device->info().shared_bytes);
   for (ChainPlan& entry : plan.chains) {
     std::string_view why_not = "they need more registers than a thread has";
     const auto load = [&](const FusedKernel& kernel) {
-      int blocks = std::numeric_limits<int>::max();
-      std::set<int> loaded;
-      for (const auto& device : plan.devices) {
-        const std::size_t own = device->info().shared_bytes;
-        const bool fits = kernel.shared_bytes <= std::min(own, options.shared_bytes.value_or(own));
-        if (!fits) why_not = "they need more shared memory than a block may have", blocks = 0;
-        if (device->info().is_remote || !loaded.insert(device->info().cuda_ordinal).second) continue;
-        device->make_current();
-        blocks = std::min(blocks, fits ? kernel.load() : 0);
-      }
-      blocks = Ranks::holding(plan.devices).least(blocks);
-      if (blocks > 0) entry.kernels.push_back({&kernel, blocks});
+      if (kernel.shared_bytes > shared_bytes)
+        why_not = "they need more shared memory than a block may have";
+      else if (const int blocks = load_everywhere(kernel, plan.devices); blocks > 0)
+        entry.kernels.push_back({&kernel, blocks});
     };
     if (plan.executor == Executor::tiled) std::for_each(entry.chain->tiled.begin(), entry.chain->tiled.end(), load);
     if (entry.kernels.empty()) std::for_each(entry.chain->fused.begin(), entry.chain->fused.end(), load);
@@ -99,8 +106,12 @@ std::vector<int> Plan::parts_on(int device) const {
 
 bool Plan::shares_a_device() const {
   std::set<std::string> labels;
-  for (const auto& device : devices) labels.insert(device->info().label);
-  return std::ssize(labels) < split.parts();
+  int threads = 0;
+  for (const auto& device : devices) {
+    labels.insert(device->info().label);
+    if (device->info().uuid.empty() && !device->info().is_remote) ++threads;
+  }
+  return std::ssize(labels) < split.parts() || threads > host_threads();
 }
 
 std::string Plan::transports_used() const {

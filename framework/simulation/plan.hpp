@@ -42,7 +42,7 @@ struct Plan {
   /// The chain with the deepest passes, which stands for all in estimates.
   const ChainPlan& deepest() const { return *std::ranges::max_element(chains, {}, &ChainPlan::most_repeats); }
   std::vector<int> parts_on(int device) const;
-  /// Whether any parts take turns on a GPU or a CPU thread.
+  /// Whether any parts take turns on a GPU or a core.
   bool shares_a_device() const;
   /// Such as "6 direct, 2 staged".
   std::string transports_used() const;

@@ -29,32 +29,41 @@ Matrix read_cliques(Lines lines) {
   return access;
 }
 
+/// What the p2p test says of peer access from the first of these lines on.
+Matrix read_peer_access(Lines lines) {
+  static const std::regex access(R"(Device=(\d{1,3}) (CAN|CANNOT) Access Peer Device=(\d{1,3}))");
+  const Line& line = lines.front();
+  if (std::smatch said; line.has("Access Peer") && std::regex_search(line.text, said, access))
+    return {{{std::stoi(said[1]), std::stoi(said[3])}, said[2] == "CAN" ? 1.0 : 0.0}};
+  if (line.has("P2P Connectivity Matrix")) return matrix_at(lines.subspan(1));
+  return line.has("P2P Cliques") ? read_cliques(lines.subspan(line.has("[") ? 0 : 1)) : Matrix{};
+}
+
 void read_p2p_test(Lines lines, GpuTables& found) {
-  const std::regex access(R"(Device=(\d{1,3}) (CAN|CANNOT) Access Peer Device=(\d{1,3}))");
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const Line& line = lines[i];
-    const Lines below = lines.subspan(i + 1);
-    const bool is_peer = line.has("P2P=Enabled");
-    const auto add = [&](const char* test, Figure figure, Matrix matrix) {
-      if (is_peer) found.ends_in_peer_test = matrix.empty();
-      found.tables.push_back({test, figure, std::move(matrix)});
-    };
-    if (std::smatch said; line.has("Access Peer") && std::regex_search(line.text, said, access))
-      add("peer access", Figure::peer_access,
-          {{{std::stoi(said[1]), std::stoi(said[3])}, said[2] == "CAN" ? 1.0 : 0.0}});
-    else if (line.has("P2P Connectivity Matrix"))
-      add("peer access", Figure::peer_access, matrix_at(below));
-    else if (line.has("P2P Cliques"))
-      add("peer access", Figure::peer_access, read_cliques(lines.subspan(line.has("[") ? i : i + 1)));
-    else if (!line.has("P2P=") || !line.has("Matrix"))
-      continue;
-    else if (line.has("Latency"))
-      add(is_peer ? "P2P=Enabled latency" : "P2P=Disabled latency",
-          is_peer ? Figure::peer_microseconds : Figure::staged_microseconds, matrix_at(below));
-    else if (line.has("Unidirectional"))
-      add(is_peer ? "P2P=Enabled bandwidth" : "P2P=Disabled bandwidth",
-          is_peer ? Figure::peer_gbps : Figure::staged_gbps, matrix_at(below));
+  const std::map<std::string, Figure> titles{{"Unidirectional P2P=Disabled Bandwidth", Figure::staged_gbps},
+                                             {"Unidirectional P2P=Enabled Bandwidth", Figure::peer_gbps},
+                                             {"P2P=Disabled Latency", Figure::staged_microseconds},
+                                             {"P2P=Enabled Latency", Figure::peer_microseconds}};
+  for (; !lines.empty(); lines = lines.subspan(1)) {
+    const Line& line = lines.front();
+    if (Matrix access = read_peer_access(lines); !access.empty())
+      found.tables.push_back({"peer access", Figure::peer_access, std::move(access)});
+    if (line.has("P2P=Enabled") && line.has("Matrix")) found.ends_in_peer_test = matrix_at(lines.subspan(1)).empty();
+    for (const auto& [title, figure] : titles)
+      if (line.has(title)) found.tables.push_back({title, figure, matrix_at(lines.subspan(1))});
   }
+}
+
+/// nvbandwidth gives no rate for a pair without peer access.
+void add_peer_rates(const std::string& test, const Matrix& matrix, bool is_row_to_column, GpuTables& found) {
+  Matrix rates;
+  Matrix access;
+  for (const auto& [cell, gbps] : matrix) {
+    const auto pair = is_row_to_column ? cell : std::pair(cell.second, cell.first);
+    rates[pair] = gbps, access[pair] = gbps > 0 ? 1 : 0;
+  }
+  found.tables.push_back({test, Figure::peer_gbps, rates});
+  found.tables.push_back({"peer access", Figure::peer_access, access});
 }
 
 /// A staged parcel is as slow as the slower of its two crossings.
@@ -77,18 +86,12 @@ void read_nvbandwidth(Lines lines, GpuTables& found) {
     if (line.has("Running ")) is_crowded = line.has("all_to") || line.has("to_all") || line.has("bidirectional");
     std::smatch said;
     if (is_crowded || !line.has("(row)") || !std::regex_search(line.text, said, title)) continue;
-    const bool is_forward = said[2] == "->";
-    Matrix rates;
-    Matrix access;
-    for (const auto& [cell, gbps] : matrix_at(lines.subspan(i + 1))) {
-      const auto pair = is_forward ? cell : std::pair(cell.second, cell.first);
-      if (said[1] == "GPU")
-        rates[pair] = gbps, access[pair] = gbps > 0 ? 1 : 0;
-      else if (double& best = host_rates[is_forward ? 1 : 0][cell.second]; gbps > best)
-        best = gbps;
-    }
-    found.tables.push_back({line.text, Figure::peer_gbps, rates});
-    found.tables.push_back({"peer access", Figure::peer_access, access});
+    const Matrix matrix = matrix_at(lines.subspan(i + 1));
+    auto& best = host_rates[said[2] == "->" ? 1 : 0];
+    if (said[1] == "GPU")
+      add_peer_rates(line.text, matrix, said[2] == "->", found);
+    else
+      for (const auto& [cell, gbps] : matrix) best[cell.second] = std::max(best[cell.second], gbps);
   }
   add_staged_rates(host_rates[0], host_rates[1], found);
   if (!is_waived) return;

@@ -16,7 +16,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, is_refused, is_corrupt, seconds, byt
 
 namespace {
 
-using Json = nlohmann::json;
 using Pair = std::pair<int, int>;
 
 struct Experiment {
@@ -50,7 +49,7 @@ class Surveyor {
 
   LinkSurvey survey() {
     if (attempt([&](const LineSink& say) { say(describe().dump()); },
-                [&](const std::string& line) { take_description(Json::parse(line)); }) != Ending::done)
+                [&](const std::string& line) { take_description(nlohmann::json::parse(line)); }) != Ending::done)
       throw std::runtime_error("the devices could not be opened; see whether nvidia-smi answers");
     while (!experiments_.empty()) go_on();
 
@@ -71,10 +70,10 @@ class Surveyor {
     return devices;
   }
 
-  Json describe() const {
+  nlohmann::json describe() const {
     const Devices devices = paired_devices();
     const Wiring wiring(devices);
-    Json json{{"transports", transports_among(devices)}};
+    nlohmann::json json{{"transports", transports_among(devices)}};
     for (const auto& from : devices) {
       json["devices"].push_back(from->info());
       for (const auto& to : devices) json["kinds"].push_back(wiring.between(from->info(), to->info()).kind);
@@ -82,7 +81,7 @@ class Surveyor {
     return json;
   }
 
-  void take_description(const Json& json) {
+  void take_description(const nlohmann::json& json) {
     devices_ = json["devices"].get<std::vector<DeviceInfo>>();
     const auto count = static_cast<int>(devices_.size());
     for (int from = 0; from < count; ++from)
@@ -103,15 +102,15 @@ class Surveyor {
     for (const Experiment& experiment : std::deque(experiments_)) {
       std::vector<Trial> trials;
       for (const auto& [from, to] : experiment.pairs) trials.push_back({from, to, experiment.transport});
-      Json by_size = Json::array();
+      nlohmann::json by_size = nlohmann::json::array();
       for (const std::size_t bytes : message_sizes) by_size.push_back(probe(fabric, trials, bytes));
       say(by_size.dump());
     }
   }
 
-  void take_readings(const Json& by_size) {
+  void take_readings(const nlohmann::json& by_size) {
     const Experiment& experiment = experiments_.front();
-    for (const Json& readings : by_size)
+    for (const nlohmann::json& readings : by_size)
       for (std::size_t i = 0; i < experiment.pairs.size(); ++i)
         pairs_[experiment.pairs[i]].readings[{experiment.transport, experiment.load}].push_back(readings[i]);
     experiments_.pop_front();
@@ -125,7 +124,7 @@ class Surveyor {
     try {
       ending = attempt([&](const LineSink& say) { measure(say); },
                        [&](const std::string& line) {
-                         if (std::exchange(has_started, true)) take_readings(Json::parse(line));
+                         if (std::exchange(has_started, true)) take_readings(nlohmann::json::parse(line));
                        });
     } catch (const std::exception& error) {
       if (ranks_.are_several()) throw;

@@ -57,6 +57,7 @@ struct PairReader {
       if (seconds.empty()) return std::nullopt;
       if (is_imported && kind == TransportKind::staged) seconds.rbegin()->second *= 2;
       std::vector<LinkSpeed::Point> points;
+      points.reserve(seconds.size());
       for (const auto& [bytes, time] : seconds) points.push_back({bytes, time});
       return LinkSpeed(points, latency);
     };
@@ -68,71 +69,91 @@ struct PairReader {
   }
 };
 
-/// Numbers devices as they first appear.
-int number_of(std::vector<std::string>& names, const std::string& name) {
-  const auto number = static_cast<int>(std::ranges::find(names, name) - names.begin());
-  if (number == std::ssize(names)) names.push_back(name);
-  return number;
+/// The pairs of devices in a file, which are numbered as they first appear.
+class PairMatrix {
+ public:
+  void add(const Json& from, const Json& to, Carrier carrier) {
+    carriers_.emplace(std::pair{number_of(from), number_of(to)}, std::move(carrier));
+  }
+
+  /// A pair may be given one way only. What a device sends to itself is taken to travel as to its neighbour.
+  std::vector<std::vector<Carrier>> rows() const {
+    const auto count = static_cast<int>(names_.size());
+    std::vector<std::vector<Carrier>> rows(count);
+    for (int from = 0; from < count; ++from)
+      for (int to = 0; to < count; ++to) {
+        const int other = from == to ? (to + 1) % count : to;
+        const auto found =
+            carriers_.contains({from, other}) ? carriers_.find({from, other}) : carriers_.find({other, from});
+        if (found == carriers_.end())
+          throw std::domain_error(fmt::format("no link joins {} and {}", names_[from], names_[other]));
+        rows[from].push_back(found->second);
+      }
+    return rows;
+  }
+
+ private:
+  int number_of(const Json& device) {
+    const auto number = static_cast<int>(std::ranges::find(names_, device.dump()) - names_.begin());
+    if (number == std::ssize(names_)) names_.push_back(device.dump());
+    return number;
+  }
+
+  std::vector<std::string> names_;
+  std::map<std::pair<int, int>, Carrier> carriers_;
+};
+
+std::vector<std::vector<Carrier>> read_machine_file(const std::string& file, std::optional<TransportKind> named,
+                                                    std::vector<std::string>& notes) try {
+  const Json json = read_json(file);
+  PairReader reader{named, json.value("basis", "") == "imported"};
+  PairMatrix matrix;
+  std::vector<Carrier> curves;
+  for (const Json& pair : json.at("pairs"))
+    pair.at("from").dump().starts_with("\"rank ") ? curves.push_back(reader.read(pair))
+                                                  : matrix.add(pair["from"], pair.at("to"), reader.read(pair));
+  if (reader.has_guessed)
+    notes.emplace_back("some links have no measured rate, and are taken to have their nominal one");
+
+  auto rows = matrix.rows();
+  if (rows.empty() && curves.size() != 1)
+    Origin{file}.refuse(fmt::format("has {} and no GPUs; import just one", counted(std::ssize(curves), "curve")));
+  if (rows.size() == 1)
+    notes.emplace_back("one GPU was measured, so each is taken to have a link to the host like that one's");
+  if (!rows.empty() && !curves.empty())
+    notes.emplace_back("the file's curves name no GPUs, and are not used; import one alone for --network");
+  return rows.empty() ? std::vector<std::vector<Carrier>>{curves} : rows;
+} catch (const InputError&) {
+  throw;
+} catch (const std::exception& error) {
+  Origin{file}.refuse(fmt::format("is not the JSON of `seam links` ({})", error.what()));
+}
+
+/// By pair, with a name for the first.
+std::vector<std::vector<Carrier>> read_links(const std::string& text, std::optional<TransportKind> named,
+                                             const Origin& flag, std::vector<std::string>& notes) {
+  const std::filesystem::path file = text;
+  std::error_code ignored;
+  if (file.extension() != ".json" && (!exists(file, ignored) || is_directory(file, ignored)))
+    return {{read_link(text, named, flag)}};
+  auto links = read_machine_file(text, named, notes);
+  links.front().front().name = file.stem().string();
+  return links;
 }
 
 }  // namespace
 
 Machine::Machine(const MachineWords& words, std::optional<TransportKind> named)
-    : network_(read_link(words.network.empty() ? "ib-hdr" : words.network,
-                         named && is_matched(*named) ? named : std::nullopt, {"--network"})) {
-  const Origin origin{"--machine"};
-  const std::filesystem::path file = words.machine;
-  std::error_code ignored;
-  const bool looks_like_file = file.extension() == ".json" || (exists(file, ignored) && !is_directory(file, ignored));
-  if (looks_like_file) {
-    read_file(words.machine, named);
-    label_ = file.stem().string();
-  } else {
-    node_ = {{read_link(words.machine, named, origin)}};
-    label_ = node_.front().front().name;
-  }
-  if (words.node_gpus > node_gpus_ && node_.size() > 1)
-    Origin{"--node"}.refuse(fmt::format("{} has only {}", words.machine, counted(node_gpus_, "GPU")));
-  if (words.node_gpus > 0) node_gpus_ = words.node_gpus;
+    : node_(read_links(words.machine, named, {"--machine"}, notes_)),
+      network_(read_links(words.network.empty() ? "ib-hdr" : words.network,
+                          named && is_matched(*named) ? named : std::nullopt, {"--network"}, notes_)
+                   .front()
+                   .front()),
+      node_gpus_(words.node_gpus == 0 && node_.size() > 1 ? static_cast<int>(node_.size()) : words.node_gpus) {
+  if (!is_matched(network_.transport)) network_.transport = TransportKind::nccl;
+  if (node_.size() > 1 && node_gpus_ > std::ssize(node_))
+    Origin{"--node"}.refuse(fmt::format("{} has only {}", words.machine, counted(std::ssize(node_), "GPU")));
   if (!words.network.empty() && node_gpus_ == 0) Origin{"--network"}.refuse("give --node too, for the GPUs in a node");
-}
-
-void Machine::read_file(const std::string& file, std::optional<TransportKind> named) try {
-  const Json json = read_json(file);
-  PairReader reader{named, json.value("basis", "") == "imported"};
-  std::vector<std::string> gpus;
-  std::map<std::pair<int, int>, Carrier> carriers;
-  std::vector<Carrier> libraries;
-  for (const Json& pair : json.at("pairs")) {
-    const std::string from = pair.at("from").is_string() ? pair["from"].get<std::string>() : pair["from"].dump();
-    const std::string to = pair.at("to").is_string() ? pair["to"].get<std::string>() : pair["to"].dump();
-    if (from.starts_with("rank "))
-      libraries.push_back(reader.read(pair));
-    else
-      carriers.emplace(std::pair{number_of(gpus, from), number_of(gpus, to)}, reader.read(pair));
-  }
-  if (reader.has_guessed)
-    notes_.emplace_back("some links have no measured rate, and are taken to have their nominal one");
-  if (carriers.empty() && libraries.size() != 1)
-    Origin{file}.refuse(fmt::format("has {} and no GPUs; import just one", counted(std::ssize(libraries), "curve")));
-  if (carriers.empty()) return void(node_ = {libraries});
-  if (gpus.size() == 1)
-    notes_.emplace_back("one GPU was measured, so each is taken to have a link to the host like that one's");
-
-  node_gpus_ = gpus.size() > 1 ? static_cast<int>(gpus.size()) : 0;
-  node_.resize(gpus.size());
-  for (int from = 0; from < std::ssize(gpus); ++from)
-    for (int to = 0; to < std::ssize(gpus); ++to) {
-      const int other = from == to ? (to + 1) % static_cast<int>(gpus.size()) : to;
-      const auto found = carriers.contains({from, other}) ? carriers.find({from, other}) : carriers.find({other, from});
-      if (found == carriers.end())
-        Origin{file}.refuse(fmt::format("has no link between {} and {}", gpus[from], gpus[other]));
-      node_[from].push_back(found->second);
-    }
-} catch (const InputError&) {
-  throw;
-} catch (const std::exception& error) {
-  Origin{file}.refuse(fmt::format("is not the JSON of `seam links` ({})", error.what()));
 }
 
 std::vector<std::string> Machine::notes(int gpus) const {

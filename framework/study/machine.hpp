@@ -8,7 +8,7 @@ namespace seam {
 /// As typed. An empty text is one that was not given.
 struct MachineWords {
   std::string machine;  // a preset, a link's figures, or the JSON of `seam links`
-  std::string network;  // a preset or figures
+  std::string network;  // the same
   int node_gpus = 0;
 };
 
@@ -16,7 +16,7 @@ class Machine {
  public:
   Machine(const MachineWords& words, std::optional<TransportKind> named);
 
-  const std::string& label() const { return label_; }
+  const std::string& label() const { return node_.front().front().name; }
   /// 0 if there is no limit.
   int node_gpus() const { return node_gpus_; }
   /// What had to be assumed for that many GPUs.
@@ -29,13 +29,10 @@ class Machine {
   Plan plan(const Problem& problem, Options options, const std::shared_ptr<Device>& like, int gpus) const;
 
  private:
-  void read_file(const std::string& file, std::optional<TransportKind> named);
-
-  std::string label_;
+  std::vector<std::string> notes_;
   std::vector<std::vector<Carrier>> node_;  // by pair; a single one holds for all pairs
   Carrier network_;
   int node_gpus_ = 0;
-  std::vector<std::string> notes_;
 };
 
 }  // namespace seam

@@ -128,7 +128,7 @@ std::string section_of(const StudySeries& series) {
   if (has_points) {
     html += fmt::format("<p><small>{} scaling of {}, on {}</small></p>", series.is_weak ? "Weak" : "Strong",
                         escaped(series.problem), escaped(series.devices));
-    html += fmt::format("<p>At {}: {}</p>", series.points.back().parts, escaped(series.points.back().bottleneck));
+    html += fmt::format("<p>{}</p>", escaped(series.conclusion()));
   }
   for (const std::string& note : series.notes) html += fmt::format("<p><small>Note: {}</small></p>", escaped(note));
   return html + fmt::format("<div class=\"row\">{}{}</div>{}</section>\n", has_points ? ledgers_of(series) : "",

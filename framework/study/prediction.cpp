@@ -33,7 +33,7 @@ Ledger ledger_of(const StepTime& time, double share_of_device) {
 }
 
 std::vector<StudyLink> first_links(const Machine& machine, int gpus) {
-  constexpr int most_shown = 16;
+  constexpr int most_shown = 8;
   std::vector<StudyLink> links;
   for (int from = 0; from < std::min(gpus, most_shown); ++from)
     for (int to = 0; to < std::min(gpus, most_shown); ++to)
@@ -69,6 +69,10 @@ StudySeries Predictor::series(const Machine& machine, std::span<const int> gpu_c
                      {},
                      first_links(machine, gpu_counts.back())};
   for (const int gpus : gpu_counts) series.points.push_back(point(machine, options_, gpus, is_weak));
+  for (const StudyPoint& point : series.points)
+    if (device_->info().is_gpu() && point.device_bytes > device_->free_bytes())
+      series.notes.push_back(fmt::format("with {}, a GPU needs {}, which is more than this one has",
+                                         counted(point.parts, "part"), in_bytes(point.device_bytes)));
   Options alone = options_;
   alone.parts.reset(), alone.split.reset(), alone.weights.reset();
   series.set_efficiencies(point(machine, alone, 1, is_weak));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "seam/simulation/words.hpp"
+
 namespace seam {
 
 std::optional<double> StudyPoint::spread() const {
@@ -19,6 +21,11 @@ void StudySeries::set_efficiencies(const StudyPoint& first) {
 
 std::string StudySeries::caveat() const {
   return caveat_for(basis, std::ranges::any_of(points, &StudyPoint::shared_device));
+}
+
+std::string StudySeries::conclusion() const {
+  if (points.empty() || !points.back().bottleneck.starts_with("The ")) return "";
+  return fmt::format("With {}, t{}", counted(points.back().parts, "part"), points.back().bottleneck.substr(1));
 }
 
 std::string caveat_for(std::string_view basis, bool shared_device) {

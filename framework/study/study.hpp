@@ -46,6 +46,8 @@ struct StudySeries {
   void set_efficiencies(const StudyPoint& first);
   /// Such as "emulated; parts shared a device".
   std::string caveat() const;
+  /// The last point's bottleneck; empty if there is none.
+  std::string conclusion() const;
 };
 
 /// How long a point is measured for.

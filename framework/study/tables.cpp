@@ -58,8 +58,8 @@ std::string text_of(const StudySeries& series) {
   if (std::ranges::any_of(series.points, &StudyPoint::shared_device))
     text += "  * Parts shared a device, so this is not the speed of a device each.\n";
   for (const std::string& note : series.notes) text += fmt::format("  note: {}\n", note);
-  if (!series.points.empty() && !series.points.back().bottleneck.empty())
-    text += fmt::format("  At {}: {}\n", series.points.back().parts, series.points.back().bottleneck);
+  if (const std::string conclusion = series.conclusion(); !conclusion.empty())
+    text += fmt::format("  {}\n", conclusion);
   return text;
 }
 

@@ -32,7 +32,7 @@ class Faults(EmulatedTest):
             self.assertEqual(links, {(0, 1): "copy", (1, 0): "copy", (1, 2): used, (2, 1): "copy"})
 
     def test_a_hung_link_ends_the_run_and_names_the_pair_and_a_flag_that_works(self):
-        long = ["--set", "time.steps=900", "--timeout", 1]
+        long = ["--set", "time.steps=900", "--fuse", 1, "--timeout", 1]
         for fault, flags in [
             ("hang 1 2", []),
             ("hang 1 2 200", ["--transport", "copy", "--graphs", "off"]),

@@ -1,5 +1,6 @@
 """Several processes under a real mpirun, on CPU threads and on emulated GPUs."""
 
+import json
 import os
 import pathlib
 import signal
@@ -69,6 +70,16 @@ class SameResults(RanksTest):
                 self.assertTrue(transport == "auto" or {link["transport"] for link in result["links"]} == {transport})
                 self.assertEqual(result["steps_in_graphs"] > 0, "--graphs" in flags)
                 self.assertEqual(self.printed.count("checksum"), 1)
+
+    def test_a_study_and_a_trace_cover_all_ranks(self):
+        self.launch(2)
+        flags = ["--transport", "mpi", "--link", "1GB/s,2ms", "--fuse", 1]
+        (series,) = self.result("scale", *flags, "--parts", "2,4", "--repeats", 1)["series"]
+        self.assertEqual((series["basis"], [point["parts"] for point in series["points"]]), ("emulated", [2, 4]))
+        self.assertTrue(all(point["seconds"]["link"] > 1.9e-3 for point in series["points"]))
+        self.seam("run", self.input, *flags, "--trace", "trace.json")
+        events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
+        self.assertEqual({event["pid"] for event in events if event["name"] == "link"}, {1, 2})
 
     def test_snapshots_are_those_of_one_process(self):
         self.input.write_text(YEE)  # large enough to be sent in several chunks
@@ -192,7 +203,7 @@ class OnGpus(RanksTest):
     def test_a_hung_link_between_ranks_ends_them_all(self):
         self.env.update(SEAM_TEST_FAULT="hang 1 2 60", SEAM_TEST_GPUS="0 1 2")
         self.launch(3)
-        flags = ["--devices", "0,1,2", "--split", "3x1x1", "--transport", "copy", "--timeout", 2]
+        flags = ["--devices", "0,1,2", "--split", "3x1x1", "--transport", "copy", "--fuse", 1, "--timeout", 2]
         failure = self.seam("run", self.input, *self.plain, *flags, status=1)
         self.assertIn("from gpu 1 to gpu 2 has hung", self.only_message(failure.stderr))
 

@@ -95,7 +95,7 @@ class Scale(ProgramTest):
         series = self.result("scale", *self.brief, *flags)["series"]
         self.assertEqual(
             [(one["label"], one["basis"]) for one in series],
-            [(f"{link}, {way}", basis) for link, basis in [("none", "measured"), ("1GB/s,1ms", "emulated")]
+            [(f"{link}, {way}", basis) for link, basis in [("real links", "measured"), ("1GB/s,1ms", "emulated")]
              for way in ("copy", "staged")],
         )
         for one, two in (one["points"] for one in series):
@@ -103,7 +103,8 @@ class Scale(ProgramTest):
             self.assertEqual(two["seconds_per_step"], sorted(two["repeats"])[1])
             self.assertAlmostEqual(two["efficiency"], one["seconds_per_step"] / two["seconds_per_step"] / 2)
         rows = list(csv.DictReader((self.folder / "out/case/scale.csv").read_text().splitlines()))
-        self.assertEqual([float(row["link"]) for row in rows], [p["seconds"]["link"] for s in series for p in s["points"]])
+        links = [point["seconds"]["link"] for one in series for point in one["points"]]
+        self.assertEqual([float(row["link"]) for row in rows], links)
 
     def test_a_weak_study_gives_each_part_the_inputs_grid(self):
         one, two = self.result("scale", *self.brief, "--weak")["series"][0]["points"]
@@ -209,7 +210,8 @@ class Report(ProgramTest):
         self.assertFalse(page.attributes & {"src", "href"})
         for words in (label, "Speed-up", "Efficiency", "Where the time goes", "slow-peer"):
             self.assertIn(words, page.text)
-        self.assertIn(["'" + label], [row[:1] for row in csv.reader((self.folder / "page.csv").read_text().splitlines())])
+        rows = csv.reader((self.folder / "page.csv").read_text().splitlines())
+        self.assertIn("'" + label, [row[0] for row in rows])
 
     def test_names_a_file_that_is_no_study(self):
         for text in ("", "[1]", '{"series": [{"label": 1}]}', '{"a": 1}', "[" * 100000):

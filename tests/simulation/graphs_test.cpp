@@ -5,13 +5,13 @@ namespace {
 
 using testing::HasSubstr;
 
-const Settings heat{"solver=heat",
-                    "heat.diffusivity=1",
-                    "grid.cells=[24,20]",
-                    "boundary.all={value='x + y'}",
-                    "initial.temperature=sin(9*x + y)",
-                    "run.fuse=1",
-                    "run.graphs=on"};
+const Settings small_heat{"solver=heat",
+                          "heat.diffusivity=1",
+                          "grid.cells=[24,20]",
+                          "boundary.all={value='x + y'}",
+                          "initial.temperature=sin(9*x + y)",
+                          "run.fuse=1",
+                          "run.graphs=on"};
 
 using Graphs = OnHardware;
 
@@ -36,7 +36,8 @@ TEST_P(Graphs, GiveTheSameBitsOverManyRunsAndPauses) {
 }
 
 TEST_P(Graphs, CountTheirMessagesAndKeepTheLedgerWhole) {
-  const auto run = simulate(heat + Settings{"time.steps=300", "run.split=1x2", "run.transport=staged"}, devices(1));
+  const auto run =
+      simulate(small_heat + Settings{"time.steps=300", "run.split=1x2", "run.transport=staged"}, devices(1));
   ASSERT_GT(run->steps_in_graphs(), 250);
   EXPECT_EQ(run->traffic().front().messages, 2 * 300);
   EXPECT_EQ(run->traffic().front().bytes, 2 * 300 * 24 * 8);
@@ -46,7 +47,7 @@ TEST_P(Graphs, CountTheirMessagesAndKeepTheLedgerWhole) {
 }
 
 TEST_P(Graphs, StayOffAndSaySoWhereTheHostIsNeeded) {
-  const Settings moving = heat + Settings{"time.steps=99", "boundary.all={value='t'}"};
+  const Settings moving = small_heat + Settings{"time.steps=99", "boundary.all={value='t'}"};
   const auto run = simulate(moving, devices(1));
   EXPECT_EQ(run->steps_in_graphs(), 0);
   EXPECT_THAT(run->plan().notes, testing::Contains(HasSubstr("graphs are off: the host evaluates the walls")));
