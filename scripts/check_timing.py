@@ -58,13 +58,14 @@ def each(flag: str, values: list[str]) -> list[str]:
 
 
 def check_predictions(program: str) -> None:
-    seam(program, "card", "links", "--devices", "0")
     print(f"{'cells':<16}{'periodic':<9}{'link':<14}{'run us':>10}{'link':>6}{'predicted':>11}{'link':>6}{'error':>8}")
     for number, (cells, periodic, flags) in enumerate(GRIDS):
         for transport, links, machines in [("copy", LINKS, LINKS), ("staged", ["none"], ["card.json"])]:
             case = [*problem(cells, periodic, 10**6), *flags, "--transport", transport, "--devices", "0"]
             parts = [] if "--split" in flags else ["--parts", "1"]
             name = f"{number}-{transport}"
+            if transport == "staged":  # the link's rate drifts on a host that others use too
+                seam(program, "card", "links", "--devices", "0")
             runs = seam(program, name, "scale", *case, *parts, *BRIEF, *each("--link", links))
             models = seam(program, name + "-model", "predict", *case, "--gpus", "1", *each("--machine", machines))
             for link, run, model in zip(links, runs["series"], models["series"]):

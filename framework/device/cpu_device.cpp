@@ -17,17 +17,16 @@
 namespace seam {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 struct CpuEvent final : Event {
-  std::shared_future<Clock::time_point> reached;
+  std::shared_future<double> reached;
 
   void synchronize() const override {
     if (reached.valid()) reached.wait();
   }
   double seconds_since(const Event& earlier) const override {
-    return std::chrono::duration<double>(reached.get() - dynamic_cast<const CpuEvent&>(earlier).reached.get()).count();
+    return reached.get() - dynamic_cast<const CpuEvent&>(earlier).reached.get();
   }
+  double await_host_time() const override { return reached.get(); }
 };
 
 /// A graph is all the work in the order in which it was issued, which satisfies every event.
@@ -54,9 +53,9 @@ class CpuQueue final : public Queue {
 
   void record(Event& event) override {
     if (recording != nullptr) return;
-    auto promise = std::make_shared<std::promise<Clock::time_point>>();
+    auto promise = std::make_shared<std::promise<double>>();
     dynamic_cast<CpuEvent&>(event).reached = promise->get_future();
-    run([promise](Stream /*stream*/) { promise->set_value(Clock::now()); });
+    run([promise](Stream /*stream*/) { promise->set_value(host_seconds()); });
   }
 
   void wait(const Event& event) override {

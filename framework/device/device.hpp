@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -45,12 +46,19 @@ struct Immovable {
   virtual ~Immovable() = default;
 };
 
+/// On the host's steady clock.
+inline double host_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 /// A point in a queue. As in CUDA, a wait is for the latest recording before it, and for nothing if there was none.
 class Event : public Immovable {
  public:
   virtual void synchronize() const = 0;
   /// Both events are complete, and of one device.
   virtual double seconds_since(const Event& earlier) const = 0;
+  /// Waits for it, and returns when it was on the host's clock: by default, now.
+  virtual double await_host_time() const { return synchronize(), host_seconds(); }
 };
 
 /// Work that runs in order, while the caller goes on. Destroying a queue waits for it.

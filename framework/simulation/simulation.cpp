@@ -1,7 +1,5 @@
 #include "seam/simulation/simulation.hpp"
 
-#include <chrono>
-
 #include "seam/device/range.hpp"
 #include "seam/simulation/graphs.hpp"
 #include "seam/simulation/worker.hpp"
@@ -33,13 +31,19 @@ Simulation::Simulation(Plan plan)
 
 Simulation::~Simulation() = default;
 
+// The stepping lasts from the first device's start to the last one's end. Only within a rank do they share a clock.
 void Simulation::advance(std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
+  std::vector<Worker::Window> windows(plan_.devices.size(), {HUGE_VAL, -HUGE_VAL});
   on_each_device([&](Worker& worker, int device) {
-    const bool is_first = device == fabric_.local().front();
-    const double seconds = worker.advance(step_, steps, is_first ? progress : nullptr);
-    if (is_first) wall_seconds_ += seconds;
+    windows[device] = worker.advance(step_, steps, device == fabric_.local().front() ? progress : nullptr);
   });
-  step_ += steps;
+  const double begin = std::ranges::min(windows, {}, &Worker::Window::begin).begin;
+  const double seconds = ranks().greatest(std::ranges::max(windows, {}, &Worker::Window::end).end - begin);
+  for (const auto& [device, worker] : workers_) {
+    worker->timeline().add_idle_time(Cause::imbalance, seconds - (windows[device].end - begin));
+    worker->timeline().add_idle_time(Cause::host, windows[device].begin - begin);
+  }
+  wall_seconds_ += seconds, step_ += steps;
 }
 
 Digest Simulation::digest() {
@@ -71,12 +75,11 @@ void Simulation::read(HostField& target) {
 
 void Simulation::stall_for_output(const std::function<void()>& stall) {
   const Range range("output");
-  for (const auto& [device, worker] : workers_) worker->begin_stall();
-  const auto begin = std::chrono::steady_clock::now();
+  const double begin = host_seconds();
   stall();
-  ranks().meet();
-  wall_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
-  for (const auto& [device, worker] : workers_) worker->end_stall(Cause::output);
+  const double seconds = ranks().greatest(host_seconds() - begin);
+  wall_seconds_ += seconds;
+  for (const auto& [device, worker] : workers_) worker->timeline().add_idle_time(Cause::output, seconds);
 }
 
 std::vector<Ledger> Simulation::ledgers() const {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cstring>
 
 #include "seam/device/host.hpp"
@@ -69,33 +68,15 @@ void Worker::start() {
   if (plan_.has_graphs) prepare_graphs();
 }
 
-double Worker::advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
+Worker::Window Worker::advance(std::int64_t first_step, std::int64_t steps,
+                               const std::function<void(std::int64_t)>& progress) {
   const OnCpus near(device_.info().near_cpus);
   fabric_.meet(number_);
-  const auto begin = std::chrono::steady_clock::now();
-  timeline_.start(queue_);
+  const double begin = timeline_.start(queue_);
   const std::int64_t done = plan_.has_graphs ? run_graphs(first_step, steps, progress) : 0;
   run(plan_.problem.step, steps - done, {first_step + done, 1}, progress);
   join_interiors();
-  timeline_.stop_skipping(queue_);
-  const Timeline::Mark finished = timeline_.begin_lap(queue_);
-  queue_.synchronize();
-
-  fabric_.meet(number_);
-  if (plan_.devices.size() > 1) timeline_.lap(queue_, finished, {Cause::imbalance});
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  timeline_.stop(queue_);
-  return elapsed.count();
-}
-
-void Worker::begin_stall() {
-  timeline_.start(queue_);
-  stalled_ = timeline_.begin_lap(queue_);
-}
-
-void Worker::end_stall(Cause cause) {
-  timeline_.lap(queue_, stalled_, {cause});
-  timeline_.stop(queue_);
+  return {begin, timeline_.stop(queue_)};
 }
 
 void Worker::run(const Sequence& body, std::int64_t times, Moment moment,

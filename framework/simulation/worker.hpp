@@ -21,14 +21,14 @@ class Worker : Immovable {
   Worker(const Plan& plan, int device, Exchange& exchange, Fabric& fabric);
   ~Worker() override;
 
-  /// Evaluates the initial state, and exchanges all ghosts. All workers call these two together.
+  /// Evaluates the initial state, and exchanges all ghosts. All workers call this and `advance` together.
   void start();
-  /// Returns the seconds that it took all workers. `progress` is told the steps that are done.
-  double advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
-
-  /// Between these two, the device waits for the host.
-  void begin_stall();
-  void end_stall(Cause cause);
+  /// When the device began and ended, on the host's clock.
+  struct Window {
+    double begin = 0, end = 0;
+  };
+  /// `progress` is told the steps that are done.
+  Window advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
 
   Digest digest(std::int64_t step);
   /// Fills what its parts own of `target`.
@@ -95,7 +95,6 @@ class Worker : Immovable {
   Fabric& fabric_;
   std::vector<std::unique_ptr<Queue>> queues_;
   Timeline timeline_;
-  Timeline::Mark stalled_ = nullptr;
   Queue& queue_;
   Conveyor conveyor_;
   std::deque<Lane> lanes_;

@@ -18,7 +18,7 @@ Repeat time_steps(Simulation& simulation, std::int64_t steps) {
   simulation.forget_times();
   simulation.advance(steps);
   const double per_step = 1 / static_cast<double>(steps);
-  Repeat repeat{simulation.ranks().greatest(simulation.wall_seconds()) * per_step, simulation.ledgers()};
+  Repeat repeat{simulation.wall_seconds() * per_step, simulation.ledgers()};
   for (Ledger& ledger : repeat.ledgers) ledger = ledger * per_step;
   return repeat;
 }

@@ -97,21 +97,23 @@ StudyPoint Predictor::point(const Machine& machine, Options options, int gpus, b
 }
 
 // Caches and launches make the speed depend on the size, so the sample is a device's share, as far as that is quick to
-// run.
+// run. It is the same whatever the links, so that the noise in timing it cannot set two machines apart.
 double Predictor::kernel_slowness(const Plan& plan) {
-  const auto arrays = static_cast<std::int64_t>(2 * problem_.fields.size() * size_of(problem_.precision));
-  std::int64_t most =
-      std::min<std::int64_t>(device_->info().is_gpu() ? 1 << 27 : 1 << 24, device_->free_bytes() / 2 / arrays);
+  const auto cell_bytes = static_cast<std::int64_t>(2 * problem_.fields.size() * size_of(problem_.precision));
+  const std::int64_t share = ceil_div<std::int64_t>(plan.problem.grid.cells.product(), std::ssize(plan.devices));
+  const std::int64_t quick = device_->info().is_gpu() ? 1 << 27 : 1 << 24;
+  const std::int64_t most =
+      std::min({share, quick, static_cast<std::int64_t>(device_->free_bytes()) / 2 / cell_bytes + 1});
   Problem sample = problem_;
-  Index& cells = sample.grid.cells = plan.shares_a_device() ? plan.problem.grid.cells : plan.split.box(0).size();
-  most = std::min(most,
-                  ceil_div(plan.problem.grid.cells.product(), plan.shares_a_device() ? std::ssize(plan.devices) : 1));
+  Index& cells = sample.grid.cells = plan.problem.grid.cells;
   while (cells.product() > most) cells[longest_axis(cells)] = ceil_div(cells[longest_axis(cells)], 2);
 
-  const auto [known, is_new] = slowness_.try_emplace({cells.x, cells.y, cells.z, plan.fuse, plan.executor});
+  const auto& kernels = plan.deepest().kernels;
+  const int fuse = std::min(plan.fuse, kernels.empty() ? 1 : kernels.front().kernel->repeats);
+  const auto [known, is_new] = slowness_.try_emplace({cells.x, cells.y, cells.z, fuse, plan.executor});
   if (!is_new) return known->second;
   Options options = for_one_part(options_);
-  options.executor.emplace(plan.executor), options.fuse.emplace(plan.fuse);
+  options.executor.emplace(plan.executor), options.fuse.emplace(fuse);
   Simulation simulation(make_plan(sample, options, {device_}));
   return known->second = slowness_for(simulation.plan(), measure_point(simulation, {3, 0.1}).seconds_per_step);
 }

@@ -6,6 +6,20 @@
 #include <utility>
 
 namespace seam {
+namespace {
+
+/// Also names the largest loss, if that is worth it and is not the links.
+std::string compute_sentence(const Ledger& percent) {
+  constexpr double worth_naming = 5;
+  const auto* loss = std::max_element(percent.seconds.begin() + 1, percent.seconds.end());
+  const bool is_named = *loss >= worth_naming && *loss > percent[Cause::link];
+  return fmt::format("The bottleneck is compute: kernels take {:.0f}% of the time, {}and waiting for links {:.0f}%.",
+                     percent[Cause::compute],
+                     is_named ? fmt::format("{} {:.0f}%, ", cause_names[loss - percent.seconds.begin()], *loss) : "",
+                     percent[Cause::link]);
+}
+
+}  // namespace
 
 std::string name_bottleneck(std::span<const Ledger> ledgers, std::string_view slowest_link) {
   const Ledger mean = mean_of(ledgers);
@@ -41,9 +55,7 @@ std::string name_bottleneck(std::span<const Ledger> ledgers, std::string_view sl
           share);
     case Cause::host:
       return fmt::format("The bottleneck is the host: devices wait {:.0f}% of the time for work to be issued.", share);
-    default:
-      return fmt::format("The bottleneck is compute: kernels take {:.0f}% of the time, and waiting for links {:.0f}%.",
-                         share, percent[Cause::link]);
+    default: return compute_sentence(percent);
   }
 }
 

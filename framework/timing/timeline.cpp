@@ -26,14 +26,15 @@ Timeline::Mark Timeline::lap(Queue& queue, Mark since, Booking booking) {
   return open_.laps.back().end;
 }
 
-void Timeline::start(Queue& queue) {
+double Timeline::start(Queue& queue) {
   clock_queue_ = &queue;
   open_.horizon = mark(queue);
-  open_.horizon->synchronize();
+  const double began = open_.horizon->await_host_time();
   std::ranges::move(booked_.events, std::back_inserter(spare_));
   booked_ = std::exchange(open_, {});
   sample_ = {std::vector<Ledger>(ledgers_.size())};
-  sampling_ = 2 * passes_in_a_sample;
+  sampling_ = 2 * passes_in_a_sample, skipping_ = 0;
+  return began;
 }
 
 // The pass that follows skipped ones is timed, but belongs to their batch: its interior runs on into the next.
@@ -74,10 +75,19 @@ void Timeline::replay(Queue& queue, const Work& graph) {
   end_batch(open_.graph->end);
 }
 
-void Timeline::stop(Queue& queue) {
-  end_batch(mark(queue));
-  skipping_ = 0;
+double Timeline::stop(Queue& queue) {
+  const Mark end = mark(queue);
+  const double ended = end->await_host_time();
+  end_batch(end);
   while (!pending_.empty()) book_oldest();
+  return ended;
+}
+
+void Timeline::add_idle_time(Cause cause, double seconds) {
+  if (timing_ == Timing::off) return;
+  for (Ledger& ledger : ledgers_) ledger[cause] += seconds;
+  trace(clock_queue_, {cause, 0, 0, seconds});
+  clock_ += seconds;
 }
 
 void Timeline::end_batch(Mark horizon) {

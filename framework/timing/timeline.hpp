@@ -55,14 +55,14 @@ class Timeline {
   /// Books the work that `queue` was given since `since`. Returns its end.
   Mark lap(Queue& queue, Mark since, Booking booking);
 
-  /// Starts the clock. The device is idle.
-  void start(Queue& queue);
+  /// Starts the clock, and returns when that was on the host's. The device is idle.
+  double start(Queue& queue);
   /// All later work waits for `queue` as it is now, and `last` marks that or is null. Blocks if the host is far ahead.
   void end_pass(Queue& queue, Mark last);
-  /// Times what follows. All of the device's work precedes this point of `queue`.
-  void stop_skipping(Queue& queue);
-  /// Stops the clock and books all that is left. The device is idle.
-  void stop(Queue& queue);
+  /// Stops it likewise, at a point that all of the device's work precedes, and books all that is left.
+  double stop(Queue& queue);
+  /// Books time in which the clock was stopped.
+  void add_idle_time(Cause cause, double seconds);
 
   /// While a graph is recorded, marks serve only to be waited for, and nothing is booked.
   void set_recording(bool is_recording) { is_recording_ = is_recording; }
@@ -96,6 +96,7 @@ class Timeline {
     bool is_shared_out() const { return skips || graph; }
   };
 
+  void stop_skipping(Queue& queue);
   void end_batch(Mark horizon);
   int passes_to_skip();
   void book_oldest();

@@ -71,6 +71,12 @@ class Ledger(ProgramTest):
         parts = self.result("run", *CPU, "--split", "3x1x1", "--fuse", 2)["parts"]
         self.assertEqual([part["computed_twice"] for part in parts], [1 / 9, 2 / 10, 1 / 9])
 
+    def test_adds_up_to_the_wall_time_however_short_and_crowded_the_run(self):
+        for flags in (["--parts", 1], ["--parts", 8, "--set", "output.every=2"], ["--set", "time.steps=5000"]):
+            run = self.result("run", *CPU, "--overwrite", *flags)
+            for part in run["parts"]:
+                self.assertAlmostEqual(sum(part["seconds"].values()) / run["wall_seconds"], 1, delta=0.02)
+
     def test_a_trace_has_what_the_ledger_has_on_tracks_that_never_overlap(self):
         flags = ["--split", "2x1x1", "--overlap", "on", "--fuse", 1, "--set", "output.every=5", "--trace", "a/t.json"]
         run = self.result("run", *CPU, *flags)

@@ -16,7 +16,6 @@ struct VirtualWorld {
   /// When the host got past each device's nth wait for a queue. All devices wait equally often, and then meet.
   std::vector<double> host{0};
 };
-std::shared_ptr<VirtualWorld> latest_world;
 
 thread_local double queue_time = 0;
 
@@ -29,6 +28,7 @@ struct VirtualEvent final : Event {
   double seconds_since(const Event& earlier) const override {
     return time.get() - dynamic_cast<const VirtualEvent&>(earlier).time.get();
   }
+  double await_host_time() const override { return time.get(); }
 };
 
 class VirtualQueue final : public Queue {
@@ -96,7 +96,8 @@ class VirtualQueue final : public Queue {
 
 class VirtualDevice final : public TestDevice {
  public:
-  explicit VirtualDevice(int number) : TestDevice(make_cpu_device(number)) {
+  VirtualDevice(int number, std::shared_ptr<VirtualWorld> world)
+      : TestDevice(make_cpu_device(number)), world_(std::move(world)) {
     kernels_.stamp_time = [](std::int64_t* stamp, Stream /*stream*/) { *stamp = std::llround(queue_time * 1e9); };
     kernels_.hold = [](const std::int64_t* stamp, double seconds, Stream /*stream*/) {
       queue_time = std::max(queue_time, 1e-9 * static_cast<double>(*stamp) + seconds);
@@ -111,22 +112,17 @@ class VirtualDevice final : public TestDevice {
 
  private:
   ArrayKernels kernels_ = host_array_kernels;
-  std::shared_ptr<VirtualWorld> world_ = latest_world;
+  std::shared_ptr<VirtualWorld> world_;
   std::size_t waits_ = 0;
 };
 
 }  // namespace
 
 Devices virtual_devices(int count) {
-  latest_world = std::make_shared<VirtualWorld>();
+  const auto world = std::make_shared<VirtualWorld>();
   Devices devices;
-  for (int i = 0; i < count; ++i) devices.push_back(std::make_shared<VirtualDevice>(i));
+  for (int i = 0; i < count; ++i) devices.push_back(std::make_shared<VirtualDevice>(i, world));
   return devices;
-}
-
-void spend_on_virtual_host(double seconds) {
-  const std::lock_guard lock(latest_world->mutex);
-  latest_world->host.back() += seconds;
 }
 
 }  // namespace seam::test

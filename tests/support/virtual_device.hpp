@@ -8,7 +8,4 @@ namespace seam::test {
 
 Devices virtual_devices(int count);
 
-/// Time that the host threads of the latest such devices spend.
-void spend_on_virtual_host(double seconds);
-
 }  // namespace seam::test

@@ -83,9 +83,8 @@ class Delays : public testing::TestWithParam<Clock> {
       EXPECT_NEAR(ledger.seconds[cause], wanted != delays.end() ? wanted->second : 0, on_card() ? 0.1 : 0.03)
           << cause_names[cause] << " of part " << part;
     }
-    if (!on_card()) return;
     EXPECT_NEAR(ledger.total() * count * delay / run.wall_seconds(), 1, 0.02);
-    fmt::print("part {}, in delays: {:.3f}\n", part, fmt::join(ledger.seconds, " "));
+    if (on_card()) fmt::print("part {}, in delays: {:.3f}\n", part, fmt::join(ledger.seconds, " "));
   }
 
   static std::unique_ptr<Simulation> advanced(const Plan& plan) {
@@ -162,14 +161,16 @@ TEST_P(Delays, InAReductionAreReduceTimeForAll) {
 
 TEST_P(Delays, InTheDiskAreOutputTimeForAll) {
   Simulation run(plan_of(row_of_three, devices));
+  double slept = 0;
   for (int snapshot = 0; snapshot < 4; ++snapshot) {
     run.advance(1);
-    run.stall_for_output([] {
-      on_card() ? std::this_thread::sleep_for(std::chrono::duration<double>(10 * delay))
-                : spend_on_virtual_host(10 * delay);
+    run.stall_for_output([&] {
+      const double begin = host_seconds();
+      std::this_thread::sleep_for(std::chrono::duration<double>(10 * delay));
+      slept += host_seconds() - begin;
     });
   }
-  for (const int part : {0, 1, 2}) expect(run, part, {{output, 1}});
+  for (const int part : {0, 1, 2}) expect(run, part, {{output, slept / (passes * delay)}});
 }
 
 TEST_P(Delays, InPassesTooShortToTimeAreFoundFromSamples) {

@@ -30,6 +30,7 @@ TEST(Bottleneck, IsTheLargestEntryWithSharedTimeCountedAsCompute) {
   EXPECT_THAT(named({{{3, 0, 4, 0, 0, 0, 3, 0}}}), testing::HasSubstr("is compute: kernels take 60%"));
   EXPECT_THAT(named({{{3, 1, 6}}}), testing::HasSubstr("is the link from a to b: waiting for ghosts takes 60%"));
   EXPECT_THAT(named({{{1, 0, 0, 9}}, {{9, 0, 0, 1}}, {{1, 0, 0, 9}}}), testing::HasSubstr("part 1 waits the least"));
+  EXPECT_THAT(named({{{6, 0, 1, 3}}}), testing::HasSubstr("60% of the time, imbalance 30%, and waiting for links 10%"));
   EXPECT_EQ(named({{}}), "");
 }
 
