@@ -29,7 +29,7 @@ class Ends {
     }
   }
 
-  void exchange(Exchange& exchange, int rounds) {
+  void exchange(Exchange& exchange) {
     const std::vector<bool> fields{true};
     const Round round{device_, *queue_, timeline_, fields, [&](int part, int /*field*/) {
                         return Array{arrays_.at(part).get(), Layout::dense(box_), Precision::f32};
@@ -40,7 +40,7 @@ class Ends {
       auto* stamp = reinterpret_cast<std::int64_t*>(stamp_.get());
       kernels_.stamp_time(stamp, stream), kernels_.hold(stamp, 300e-6, stream);
     });
-    for (int i = 0; i < rounds; ++i) exchange.start(round), exchange.finish(round);
+    exchange.start(round), exchange.finish(round);
     timeline_.stop(*queue_);
   }
 
@@ -74,16 +74,16 @@ class Ends {
   std::unique_ptr<Queue> queue_;
 };
 
-void keep_faster(std::vector<Reading>& readings, const std::vector<Traffic>& traffic) {
+/// Of one link, from its rounds of one message each.
+Reading reading_of(std::vector<Traffic> rounds) {
   constexpr double clock_grain = 1e-9;
-  for (std::size_t link = 0; link < readings.size(); ++link) {
-    const Traffic& sent = traffic[link];
-    const auto messages = static_cast<double>(sent.messages);
-    const auto bytes = static_cast<double>(sent.bytes);
-    const double rate = bytes / std::max({sent.sending.busy, sent.receiving.busy, clock_grain});
-    if (rate > readings[link].bytes_per_second)
-      readings[link] = {.seconds = sent.busy_seconds() / messages, .bytes_per_second = rate, .bytes = bytes / messages};
-  }
+  std::ranges::sort(rounds, {}, &Traffic::busy_seconds);
+  Reading reading{.seconds = rounds[rounds.size() / 2].busy_seconds(),
+                  .bytes = static_cast<double>(rounds.front().bytes)};
+  for (const Traffic& round : rounds)
+    reading.bytes_per_second = std::max(
+        reading.bytes_per_second, reading.bytes / std::max({round.sending.busy, round.receiving.busy, clock_grain}));
+  return reading;
 }
 
 }  // namespace
@@ -98,24 +98,28 @@ std::vector<Reading> probe(Fabric& fabric, std::span<const Trial> trials, std::s
   std::map<int, Ends> ends;
   for (const int device : fabric.local()) ends.try_emplace(device, fabric, device, trials, box);
 
-  // The first attempt warms the link up, and the best of the others counts. They carry a second pattern, so that stale
-  // data does not pass.
-  constexpr int attempts = 4;
+  // The first rounds warm each slot up. The others carry a second pattern, so that stale
+  // data does not pass. Each round ends before the next begins, or a staged parcel's two crossings would slow each
+  // other.
+  constexpr int rounds = 4 * slots;
   std::vector<int> mismatches(trials.size());
-  std::vector<Reading> readings(trials.size());
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    const int pattern = std::min(attempt, 1);
+  std::vector<std::vector<Traffic>> timed(trials.size());
+  for (int round = 0; round < rounds; ++round) {
+    const int pattern = round < slots ? 0 : 1;
     exchange.forget_traffic();
     fabric.on_each_device([&](int device) {
-      if (attempt == pattern) ends.at(device).write_patterns(pattern);
+      if (round == pattern * slots) ends.at(device).write_patterns(pattern);
       fabric.meet(device);
-      ends.at(device).exchange(exchange, slots);
+      ends.at(device).exchange(exchange);
       fabric.meet(device);
-      if (attempt == 0 || attempt == attempts - 1) ends.at(device).check_patterns(pattern, exchange, mismatches);
+      if (round == 0 || round == rounds - 1) ends.at(device).check_patterns(pattern, exchange, mismatches);
     });
-    if (attempt > 0) keep_faster(readings, exchange.traffic());
+    const std::vector<Traffic> traffic = exchange.traffic();
+    for (std::size_t link = 0; link < timed.size() && round >= slots; ++link) timed[link].push_back(traffic[link]);
   }
 
+  std::vector<Reading> readings(trials.size());
+  std::ranges::transform(timed, readings.begin(), reading_of);
   mismatches = fabric.ranks().sum(mismatches);
   for (int link = 0; link < std::ssize(links); ++link)
     readings[link].is_refused = exchange.is_refused(link), readings[link].is_corrupt = mismatches[link] > 0;

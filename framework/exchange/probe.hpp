@@ -14,8 +14,8 @@ struct Trial {
 
 struct Reading {
   bool is_refused = false, is_corrupt = false;
-  double seconds = 0;           // for one message, from outbox to inbox
-  double bytes_per_second = 0;  // of its slower half, since the halves of successive messages overlap
+  double seconds = 0;           // for the median message, from outbox to inbox
+  double bytes_per_second = 0;  // of the best one's slower half
   double bytes = 0;
 
   bool is_sound() const { return !is_refused && !is_corrupt; }

@@ -41,12 +41,17 @@ std::vector<Line> lines_of(std::string text) {
   for (const auto& [from, to] : std::map<std::string_view, std::string_view>{
            {"\r", "\n"}, {"|", " "}, {"`", " "}, {"\u00a0", " "}, {"\ufeff", ""}, {"&gt;", ">"}, {"&lt;", "<"}})
     text = replaced(text, from, to);
-  const std::regex noise(R"(\x1b\[[0-9;]*m|^[\s>]*(\[[^\]]*\](<\w+>)?:|\d+: )?)");
+  const std::regex colour(R"(\x1b\[[0-9;]*m)");
+  const std::regex prefix(R"([\s>]*(\[[^\]]*\](<\w+>)?:|\d+: )?)");
   std::vector<Line> lines;
   std::istringstream stream(text);
   for (std::string raw; std::getline(stream, raw);) {
     if (raw.size() > longest_line || raw.find_first_not_of(" \t>:-") == std::string::npos) continue;
-    std::istringstream words(std::regex_replace(raw, noise, ""));
+    const bool is_coloured = raw.find('\x1b') != std::string::npos;
+    raw = is_coloured ? std::regex_replace(raw, colour, "") : raw;
+    std::smatch start;
+    std::regex_search(raw, start, prefix, std::regex_constants::match_continuous);
+    std::istringstream words(start.suffix());
     Line line{{std::istream_iterator<std::string>(words), {}}, {}};
     line.text = fmt::format("{}", fmt::join(line.words, " "));
     if (!line.words.empty()) lines.push_back(std::move(line));

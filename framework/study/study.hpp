@@ -53,7 +53,7 @@ struct StudySeries {
 /// How long a point is measured for.
 struct Effort {
   int repeats = 5;
-  double seconds = 0.3;  // for each, unless the problem's steps take less
+  double seconds = 1;  // for each, unless the problem's steps take less
 };
 
 using Study = std::vector<StudySeries>;

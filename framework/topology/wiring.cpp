@@ -42,7 +42,9 @@ WireTable read_wire_table(std::string text) {
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     std::smatch start;
-    if (line.size() > longest_line || !std::regex_search(line, start, row_start)) continue;
+    if (line.size() > longest_line || line.find("GPU") == std::string::npos ||
+        !std::regex_search(line, start, row_start))
+      continue;
     std::string rest = start.suffix();
     std::ranges::replace_if(
         rest, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
