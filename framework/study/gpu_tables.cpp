@@ -44,8 +44,10 @@ void read_p2p_test(Lines lines, GpuTables& found) {
                                              {"Unidirectional P2P=Enabled Bandwidth", Figure::peer_gbps},
                                              {"P2P=Disabled Latency", Figure::staged_microseconds},
                                              {"P2P=Enabled Latency", Figure::peer_microseconds}};
+  const bool has_writes = std::ranges::any_of(lines, [](const Line& line) { return line.has("(P2P Writes)"); });
   for (; !lines.empty(); lines = lines.subspan(1)) {
     const Line& line = lines.front();
+    if (has_writes && line.has("(P2P Reads)")) continue;  // Seam's transports write
     if (Matrix access = read_peer_access(lines); !access.empty())
       found.tables.push_back({"peer access", Figure::peer_access, std::move(access)});
     if (line.has("P2P=Enabled") && line.has("Matrix")) found.ends_in_peer_test = matrix_at(lines.subspan(1)).empty();

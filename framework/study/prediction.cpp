@@ -100,7 +100,7 @@ StudyPoint Predictor::point(const Machine& machine, Options options, int gpus, b
 // run. It is the same whatever the links, so that the noise in timing it cannot set two machines apart.
 double Predictor::kernel_slowness(const Plan& plan) {
   const auto cell_bytes = static_cast<std::int64_t>(2 * problem_.fields.size() * size_of(problem_.precision));
-  const std::int64_t share = ceil_div<std::int64_t>(plan.problem.grid.cells.product(), std::ssize(plan.devices));
+  const auto share = ceil_div<std::int64_t>(plan.problem.grid.cells.product(), std::ssize(plan.devices));
   const std::int64_t quick = device_->info().is_gpu() ? 1 << 27 : 1 << 24;
   const std::int64_t most =
       std::min({share, quick, static_cast<std::int64_t>(device_->free_bytes()) / 2 / cell_bytes + 1});

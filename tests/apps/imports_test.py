@@ -88,6 +88,8 @@ class Imports(ProgramTest):
         self.assertEqual((rates_alone[0, 1], rates_alone[1, 2]), ("unknown", "slow-peer"))
         old = P2P[:P2P.index("P2P Conn")] + "P2P Cliques:\n[0]\n[1 2]\n" + P2P[P2P.index("Unidirectional"):]
         self.assertEqual(self.imported(old), pairs)
+        reads = P2P[P2P.index("Unidirectional P2P=Enabled"):].replace("Writes", "Reads").replace("2.50", "9.50")
+        self.assertEqual(self.imported(P2P + reads), pairs)
 
     def test_nvbandwidth_follows_its_arrows(self):
         found = {
