@@ -1,5 +1,4 @@
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "seam/apps/commands.hpp"
 #include "seam/apps/job.hpp"
@@ -26,7 +25,7 @@ std::vector<Variation> vary(std::vector<Variation> variations, const Request& re
     for (const Variation& known : values.empty() ? std::vector<Variation>{} : std::exchange(variations, {}))
       for (const std::string& value : values) {
         Variation& variation = variations.emplace_back(known);
-        variation.run_keys[key] = value;
+        variation.run_keys.try_emplace(key, value);  // a set of GPUs narrows `--devices gpu`
         if (key == "devices" && values.size() > 1) variation.words.push_back("devices " + value);
         if (key != "devices") variation.words.push_back(value == "none" ? "real links" : value);
       }
@@ -108,7 +107,7 @@ StudySeries measure_series(const SeriesJobs& planned, const Request& request) {
     const Plan& plan = simulation.plan();
     series.points.push_back(measure_point(simulation, request.effort));
     series.links = links_used(simulation);
-    series.devices = devices_on_hosts(plan.devices),
+    series.devices = devices_on_hosts(plan.devices);
     series.label = planned.label.empty() ? device_names(plan.devices) : planned.label;
     if (!plan.emulated_link.empty()) series.basis = plan.basis();
     if (plan.split.parts() > 1 || planned.jobs.size() == 1) std::ranges::for_each(plan.notes, note);
@@ -125,12 +124,11 @@ void scale_command(const Request& request) {
   for (const auto& [key, values] : request.varied_keys)
     if (!values.empty()) first.run_keys[key] = values.front();
   Input input = read_input(first);
-  const bool is_split_given = !request.run_keys.at("split").empty();
-  if (!is_split_given) forget_split(input);
+  if (request.run_keys.at("split").empty()) forget_split(input);
   const Options options = read_options(input["run"]);
   const DeviceChoice choice = choose_devices(input["run"]["devices"], options, request.ranks);
   const std::vector<int> counts = !request.counts.empty() ? read_counts(request.counts, "--parts")
-                                  : is_split_given
+                                  : options.split
                                       ? std::vector{*options.parts}
                                       : default_counts(static_cast<int>(choice.devices.size()), request.ranks.count());
   const bool compares_links =

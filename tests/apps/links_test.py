@@ -63,7 +63,7 @@ class Placement(EmulatedTest):
 
     def test_a_study_has_a_series_for_nvlink_and_one_for_pcie(self):
         flags = ["--parts", "1,2", "--executor", "plain", "--repeats", 1, "--set", "time.steps=1"]
-        series = self.result("scale", *flags)["series"]
+        series = self.result("scale", "--devices", "gpu", *flags)["series"]
         self.assertEqual([one["label"] for one in series], ["nvlink, devices 0,2", "pcie, devices 0,1"])
         self.assertEqual([{link["kind"] for link in one["links"]} for one in series], [{"nvlink"}, {"pcie"}])
 

@@ -117,6 +117,11 @@ class Scale(ProgramTest):
         self.assertEqual((one["cells"], two["cells"], two["split"]), ([12, 7, 5], [12, 7, 10], [1, 1, 2]))
         self.assertAlmostEqual(two["efficiency"], one["seconds_per_step"] / two["seconds_per_step"])
 
+    def test_a_split_gives_the_one_point_and_auto_does_not(self):
+        for split, first in [("3x1x1", 3), ("auto", 1)]:
+            flags = [*CPU, "--split", split, "--set", "grid.cells=[12,12,256]", "--set", "time={steps=1}"]
+            self.assertEqual(self.result("scale", *flags)["series"][0]["points"][0]["parts"], first)
+
     def test_keeps_earlier_studies_and_writes_no_snapshots(self):
         for flags in ([], [], ["--overwrite"]):
             self.seam("scale", self.input, *self.brief, *flags)
