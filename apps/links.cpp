@@ -5,6 +5,7 @@
 #include "seam/simulation/devices.hpp"
 #include "seam/simulation/words.hpp"
 #include "seam/study/link_import.hpp"
+#include "seam/study/study_json.hpp"
 
 namespace seam {
 namespace {
@@ -24,7 +25,6 @@ LinkSurvey measure(const Request& request, const Input& input) {
 }
 
 std::string figure(std::optional<double> value) { return value ? fmt::format("{:.4g}", *value) : "-"; }
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 std::string_view transport_of(const PairSurvey& pair) {
   const auto chosen = pair.choice();

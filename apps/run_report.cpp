@@ -106,7 +106,7 @@ Json links_json(const Simulation& simulation) {
                      {"busy_seconds", own.busy_seconds()},
                      {"hidden_seconds", own.hidden_seconds()},
                      {"exposed_seconds", own.exposed_seconds()},
-                     {"gbps", link.gbps ? Json(*link.gbps) : Json()},
+                     {"gbps", or_null(link.gbps)},
                      {"emulated", simulation.plan().links[links.size()].emulated.has_value()}});
   }
   return links;

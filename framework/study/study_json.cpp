@@ -11,8 +11,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
-
 Json json_of(const StudyPoint& point) {
   return {{"parts", point.parts},
           {"cells", point.cells},
@@ -113,6 +111,8 @@ StudyPoint point_of_run(const Json& json) {
 }
 
 }  // namespace
+
+Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 Json json_of(const Ledger& ledger) {
   Json seconds;

@@ -7,6 +7,7 @@
 
 namespace seam {
 
+nlohmann::ordered_json or_null(std::optional<double> value);
 /// The entries, by name.
 nlohmann::ordered_json json_of(const Ledger& ledger);
 /// The list that stands under `series`.
