@@ -22,11 +22,34 @@ std::string describe_time(const Problem& problem) {
                      problem.steps < Problem::max_steps ? ", or " + steps : "");
 }
 
+void read_checkpoint_keys(const Entry& table, Output& output) {
+  if (const Entry every = table["checkpoint_every"]) output.checkpoint_every = every.integer(0, Problem::max_steps);
+  const Entry seconds = table["checkpoint_seconds"];
+  output.checkpoint_seconds = seconds.number_or(output.checkpoint_seconds);
+  if (output.checkpoint_seconds < 0) seconds.refuse("give a time in seconds, or 0 for never");
+  output.asks_for_checkpoints = output.checkpoint_every > 0 || (seconds && output.checkpoint_seconds > 0);
+}
+
+/// Of the host's copy of the fields, which snapshots and checkpoints share.
+std::size_t copy_bytes(const Plan& plan, const Output& output) {
+  const Problem& problem = plan.problem;
+  const bool has_checkpoints = output.checkpoint_every > 0 || output.checkpoint_seconds > 0;
+  std::size_t points = 0;
+  for (int field = 0; field < std::ssize(problem.fields); ++field) {
+    const Box whole = problem.grid.points(problem.fields[field].staggered);
+    if (std::ranges::count(output.fields, field) > 0)
+      points += whole.volume();
+    else if (has_checkpoints && plan.written[field])
+      for (const Box& piece : problem.pieces_of(field, whole)) points += piece.volume();
+  }
+  return points * size_of(problem.precision);
+}
+
 }  // namespace
 
 Output read_output(const Input& input, const Problem& problem) {
   const Entry table = input["output"];
-  table.allow_only({"directory", "every", "fields", "scalars_every"});
+  table.allow_only({"directory", "every", "fields", "scalars_every", "checkpoint_every", "checkpoint_seconds"});
   Output output;
   output.directory =
       table["directory"] ? table["directory"].text() : ("out" / std::filesystem::path(input.name()).stem()).string();
@@ -47,6 +70,8 @@ Output read_output(const Input& input, const Problem& problem) {
     if (const auto field = static_cast<int>(name.choice(names));
         std::count(output.fields.begin(), output.fields.end(), field) == 0)
       output.fields.push_back(field);
+  if (!output.has_snapshots()) output.every = 0;
+  read_checkpoint_keys(table, output);
   return output;
 }
 
@@ -84,17 +109,16 @@ Job prepare_job(const Request& request, const Input& input) {
   std::optional<Machine> machine;
   if (!request.machines.empty())
     machine.emplace(MachineWords{request.machines.back(), request.network, request.node_gpus}, options.transport);
-  const DeviceChoice choice = choose_devices(input["run"]["devices"], machine ? Options{} : options, request.ranks);
+  DeviceChoice choice = choose_devices(input["run"]["devices"], machine ? Options{} : options, request.ranks);
   const int supposed_gpus = machine ? options.parts.value_or(machine->node_gpus() > 0 ? machine->node_gpus() : 8) : 0;
   Problem problem = read_problem(input, request.solvers,
-                                 {machine ? supposed_gpus * most_gpu_bytes : choice.free_bytes(), request.ranks});
+                                 {machine ? supposed_gpus * most_gpu_bytes : choice.free_bytes(), request.ranks,
+                                  request.purpose == Purpose::planning});
+  choice = suited_to(problem, std::move(choice), input["run"]["devices"], machine ? Options{} : options, request.ranks);
   if (request.is_weak) problem = grown(problem, *options.parts, options);
   const Output output = read_output(input, problem);
   input.refuse_unknown_keys();
 
-  std::size_t snapshot_bytes = 0;
-  for (const int field : output.fields)
-    snapshot_bytes += problem.grid.points(problem.fields[field].staggered).volume() * size_of(problem.precision);
   Plan plan = machine ? machine->plan(problem, options, first_local(choice.devices), supposed_gpus)
                       : fit_plan(problem, options, choice);
   if (machine) {
@@ -102,14 +126,19 @@ Job prepare_job(const Request& request, const Input& input) {
                                      plan.devices.front()->info().model));
     std::ranges::copy(machine->notes(supposed_gpus), std::back_inserter(plan.notes));
   }
+  if (problem.is_estimated) plan.notes.emplace_back("the time step is estimated from samples of the fields");
   Job job{request, input, options, choice, std::move(plan), output, {}};
-  job.memory = memory_use(job.plan, snapshot_bytes);
+  job.memory = memory_use(job.plan, request.purpose == Purpose::timing ? 0 : copy_bytes(job.plan, output));
   return job;
 }
 
 void print_problem(const Problem& problem, const Devices& devices, const std::string& why_cpu) {
-  const int ranks = Ranks::holding(devices).count();
   fmt::print("problem   {}, {}\n", describe(problem), describe_time(problem));
+  print_devices(devices, why_cpu);
+}
+
+void print_devices(const Devices& devices, const std::string& why_cpu) {
+  const int ranks = Ranks::holding(devices).count();
   fmt::print("devices   {}{}{}\n", device_names(devices), ranks > 1 ? fmt::format(" in {} ranks", ranks) : "",
              why_cpu.empty() ? "" : fmt::format(" (not a GPU: {})", why_cpu));
 }
@@ -129,6 +158,7 @@ void print_notes(std::span<const std::string> notes) {
 }
 
 void write_json(const Job& job, const Plan& plan, const nlohmann::ordered_json& result) {
+  if (job.request.json.empty()) return;
   nlohmann::ordered_json json{
       {"input", nlohmann::ordered_json::parse(job.input.as_json())},
       {"dt", plan.problem.end ? nlohmann::ordered_json() : nlohmann::ordered_json(plan.problem.dt)},

@@ -15,6 +15,12 @@ struct Output {
   std::vector<int> fields;  // none for no snapshots
   std::int64_t scalars_every = 0;
   bool has_time_series = false;
+  std::int64_t checkpoint_every = 0;  // 0 for never, as for the next
+  double checkpoint_seconds = 1800;
+  bool asks_for_checkpoints = false;  // and does not only leave them to the default
+
+  /// Or at least their time series.
+  bool has_snapshots() const { return !fields.empty() || has_time_series; }
 };
 
 struct Job {
@@ -43,6 +49,7 @@ std::string describe(const Problem& problem);
 std::string device_names(const Devices& devices);
 std::string devices_on_hosts(const Devices& devices);
 
+void print_devices(const Devices& devices, const std::string& why_cpu);
 void print_problem(const Problem& problem, const Devices& devices, const std::string& why_cpu);
 /// The few lines that say what will run where.
 void print_summary(const Job& job);

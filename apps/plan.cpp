@@ -34,7 +34,8 @@ Json show_parts(const Plan& plan) {
 
 Json show_memory(const Job& job) {
   Json devices = Json::array();
-  std::vector<std::string> rows{fmt::format("{:<7} {} for snapshots and staging", "host", in_bytes(job.memory.host))};
+  std::vector<std::string> rows{
+      fmt::format("{:<7} {} for snapshots, checkpoints and staging", "host", in_bytes(job.memory.host))};
   for (std::size_t i = 0; i < job.plan.devices.size(); ++i) {
     const std::string& label = job.plan.devices[i]->info().label;
     rows.push_back(fmt::format("{:<7} {}", label, in_bytes(job.memory.devices[i])));
@@ -109,15 +110,18 @@ Json show_passes(const Plan& plan) {
 }  // namespace
 
 void plan_command(const Request& request) {
-  const Job job = prepare_job(request, read_input(request));
+  Request planning = request;
+  planning.purpose = Purpose::planning;
+  const Job job = prepare_job(planning, read_input(request));
   print_summary(job);
-  write_json(job, job.plan,
-             {{"steps", job.plan.problem.steps},
-              {"parts", show_parts(job.plan)},
-              {"memory", show_memory(job)},
-              {"ghosts", show_ghosts(job.plan)},
-              {"links", show_links(job.plan, job.options.transport || !request.machines.empty())},
-              {"passes", show_passes(job.plan)}});
+  Json json{{"steps", job.plan.problem.steps}};
+  json["parts"] = show_parts(job.plan);
+  json["memory"] = show_memory(job);
+  json["ghosts"] = show_ghosts(job.plan);
+  json["passes"] = show_passes(job.plan);
+  json["links"] =
+      show_links(job.plan, job.options.transport || !request.machines.empty());  // last, or it would be copied
+  write_json(job, job.plan, json);
   if (request.machines.empty()) job.refuse_if_too_large();
 }
 

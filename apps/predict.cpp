@@ -37,8 +37,9 @@ void predict_command(const Request& request) {
     machines.emplace_back(MachineWords{name, request.network, request.node_gpus}, options.transport);
 
   DeviceChoice choice{{make_cpu_device(0)}, ""};
-  if (const Entry devices = input["run"]["devices"]; !request.step_seconds) choice = choose_devices(devices, {});
-  const Problem problem = read_problem(input, request.solvers, {counts.back() * most_gpu_bytes});
+  const Problem problem = read_problem(input, request.solvers, {counts.back() * most_gpu_bytes, {}, true});
+  if (const Entry devices = input["run"]["devices"]; !request.step_seconds)
+    choice = suited_to(problem, choose_devices(devices, {}), devices, {}, {});
   const StudyFiles files(request, read_output(input, problem).directory, "predict");
   input.refuse_unknown_keys();
   refuse_without_steps(input, problem);

@@ -6,13 +6,21 @@
 #include <cstdlib>
 
 #include "seam/apps/commands.hpp"
+#include "seam/apps/signals.hpp"
 #include "seam/device/watchdog.hpp"
+#include "seam/io/snapshot.hpp"
 #include "seam/simulation/options.hpp"
 
 namespace seam {
 namespace {
 
 using Policy = CLI::MultiOptionPolicy;
+
+/// Unlike CLI11's ranges, this refuses NaN.
+std::string is_a_time(const std::string& text) {
+  const double seconds = std::strtod(text.c_str(), nullptr);
+  return seconds >= 1e-9 && seconds <= 1e6 ? "" : "is " + text + "; give from 1e-9 to 1e6 seconds";
+}
 
 /// Adds a command, and flags to it.
 class Command {
@@ -58,12 +66,25 @@ class Command {
         ->required()
         ->check(is_given)
         ->multi_option_policy(Policy::Throw);
+    return overrides().output();
+  }
+  Command& overrides() {
     repeatable("--set", request_.assignments, "KEY=VALUE", "Override a key of the input");
-    return keys({"split", "fuse", "overlap", "graphs", "executor", "timeout"}).output();
+    return keys({"split", "fuse", "overlap", "graphs", "executor", "timeout"});
+  }
+  Command& effort() {
+    flag("--repeats", request_.effort.repeats, "N", "Timings of each point, after a warm-up")
+        ->check(CLI::Range(1, 1000));
+    flag("--seconds", request_.effort.seconds, "SECONDS", "The length of a timing, at most")->check(is_a_time);
+    return *this;
   }
   Command& output() {
     flag("--output", request_.output, "DIR", "The folder for results");
     app_.add_flag("--overwrite", request_.overwrite, "Replace earlier results");
+    return *this;
+  }
+  Command& resume() {
+    app_.add_flag("--resume", request_.resume, "Go on from the newest checkpoint, or start afresh if there is none");
     return *this;
   }
   Command& machine(bool is_required) {
@@ -100,15 +121,10 @@ class Command {
   Request& request_;
 };
 
-/// Unlike CLI11's ranges, this refuses NaN.
-std::string is_a_time(const std::string& text) {
-  const double seconds = std::strtod(text.c_str(), nullptr);
-  return seconds >= 1e-9 && seconds <= 1e6 ? "" : "is " + text + "; give from 1e-9 to 1e6 seconds";
-}
-
 void add_commands(CLI::App& app, Request& request) {
   Command(app, request, "run", "Simulate, and report the speed and where the time went", run_command)
       .input()
+      .resume()
       .keys({"devices", "parts", "transport", "link", "ledger"})
       .flag("--trace", request.trace, "FILE", "Write what each part did when, for Perfetto");
   Command(app, request, "plan", "Show parts, memory, ghosts, messages and fusion", plan_command)
@@ -123,11 +139,16 @@ void add_commands(CLI::App& app, Request& request) {
       .files("--import", "Read nvidia-smi topo -m, p2pBandwidthLatencyTest, nvbandwidth, osu_bw or nccl-tests instead",
              false);
 
-  Command scale(app, request, "scale", "Measure a scaling study", scale_command);
-  scale.input().study("--parts", "The counts of parts").varied_keys({"devices", "transport", "link"});
-  scale.flag("--repeats", request.effort.repeats, "N", "Timings of each point, after a warm-up")
-      ->check(CLI::Range(1, 1000));
-  scale.flag("--seconds", request.effort.seconds, "SECONDS", "The length of a timing, at most")->check(is_a_time);
+  Command(app, request, "scale", "Measure a scaling study", scale_command)
+      .input()
+      .study("--parts", "The counts of parts")
+      .varied_keys({"devices", "transport", "link"})
+      .effort();
+  Command(app, request, "bench", "Measure sustained speed, beside the limit of one pass a step", bench_command)
+      .overrides()
+      .keys({"devices", "parts", "transport", "link"})
+      .effort()
+      .files("CASES", "TOML files", true);
 
   Command(app, request, "predict", "Predict a scaling study, with a series for each --machine", predict_command)
       .input()
@@ -143,7 +164,7 @@ void add_commands(CLI::App& app, Request& request) {
 }
 
 void parse_and_run(int argc, char** argv, Request& request) {
-  CLI::App app("Runs one stencil simulation across many GPUs.", "seam");
+  CLI::App app("Runs one stencil simulation across many GPUs.", std::filesystem::path(argv[0]).filename());
   app.set_version_flag("--version", "seam " SEAM_VERSION "\n" SEAM_BUILT_WITH);
   app.require_subcommand(1);
   add_commands(app, request);
@@ -167,7 +188,7 @@ Ranks launched_ranks() {
   if (!mpi::is_built_in())
     throw InputError(fmt::format(
         "launched with {} ranks, but this build has no MPI; start one process, which drives all GPUs", count));
-  const Ranks ranks = Ranks::launched();
+  Ranks ranks = Ranks::launched();
   if (!ranks.are_several())
     throw InputError(
         fmt::format("launched with {} ranks, but MPI sees only this one; use the mpirun that Seam was built with, or "
@@ -180,6 +201,7 @@ Ranks launched_ranks() {
 
 int run_program(int argc, char** argv, std::span<const Solver> solvers) {
   try {
+    skip_hdf5_clean_up();
     Request request;
     request.solvers = solvers;
     request.ranks = launched_ranks();
@@ -187,6 +209,8 @@ int run_program(int argc, char** argv, std::span<const Solver> solvers) {
     const Lookout lookout(request.ranks);
     fail_together(request.ranks, [&] { parse_and_run(argc, argv, request); });
     return 0;
+  } catch (const Stopped& stopped) {
+    return 128 + stopped.signal;
   } catch (const std::exception& error) {
     const Failure failure = Failure::from(error);
     print(failure);

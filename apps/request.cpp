@@ -13,6 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A link, a pipe or a device must stay what it is.
+bool is_replaced_whole(const fs::path& file) {
+  const fs::file_status status = fs::symlink_status(file);
+  return !fs::exists(status) || fs::is_regular_file(status);
+}
+
 void check_result_path(const Request& request, const std::string& flag, const std::string& file) {
   if (file.empty() || !request.ranks.is_first()) return;
   const Origin origin{flag + " " + file};
@@ -35,6 +41,7 @@ void check_writable(const fs::path& file, const Origin& origin) {
   if (fs::is_directory(whole)) origin.refuse("is a folder; name a file");
   fs::path nearest = whole;
   while (!fs::exists(nearest)) nearest = nearest.parent_path();
+  if (nearest == whole && is_replaced_whole(file) && access(whole.c_str(), W_OK) == 0) nearest = whole.parent_path();
   if ((nearest != whole && !fs::is_directory(nearest)) || access(nearest.c_str(), W_OK) != 0)
     origin.refuse(fmt::format("cannot write to {}; name another place", nearest.string()));
 }
@@ -47,7 +54,7 @@ void forget_split(Input& input) {
 }
 
 Input read_input(const Request& request) {
-  Input input = request.input.empty() ? Input::parse("", "seam") : Input::read(request.input);
+  Input input = request.input.empty() ? Input() : Input::read(request.input);
   for (const std::string& assignment : request.assignments) input.set(assignment);
   // Either flag replaces both keys of the file, so that they cannot disagree.
   if (!request.run_keys.at("parts").empty() || !request.run_keys.at("split").empty()) forget_split(input);
@@ -59,16 +66,15 @@ Input read_input(const Request& request) {
   if (!request.trace.empty() && !request.json.empty() &&
       fs::weakly_canonical(fs::absolute(request.trace)) == fs::weakly_canonical(fs::absolute(request.json)))
     Origin{"--trace " + request.trace}.refuse("is also given to --json; name two files");
-  const std::vector<std::string> texts = request.ranks.gather_text(input.as_toml());
-  if (texts[request.ranks.own()] != texts.front())
-    Origin{input.name()}.refuse("differs from the input of rank 0; give all ranks the same file and flags");
+  refuse_unless_alike(input, request.ranks);
   return input;
 }
 
 void write_result(const std::string& file, std::string_view text) {
   try {
     fs::create_directories(fs::absolute(file).parent_path());
-    write_text(file, text);
+    const auto write = [&](const fs::path& path) { write_text(path, text); };
+    is_replaced_whole(file) ? publish(file, write) : write(file);
   } catch (const std::system_error& error) {
     throw std::runtime_error(fmt::format("cannot write {}: {}", file, error.code().message()));
   }

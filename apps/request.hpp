@@ -11,12 +11,16 @@
 
 namespace seam {
 
+/// Only a run writes fields, and a plan need not scan them either.
+enum class Purpose { running, timing, planning };
+
 /// An empty text is a flag that was not given.
 struct Request {
   std::string input, output, json, trace;
   std::vector<std::string> assignments, imports;
   std::map<std::string, std::string> run_keys;
-  bool overwrite = false;
+  bool overwrite = false, resume = false;
+  Purpose purpose = Purpose::running;
 
   std::string counts;  // of parts or GPUs, in a study
   std::map<std::string, std::vector<std::string>> varied_keys;

@@ -1,64 +1,21 @@
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <chrono>
 
 #include "seam/apps/commands.hpp"
-#include "seam/apps/progress.hpp"
 #include "seam/apps/run_report.hpp"
-#include "seam/io/series.hpp"
+#include "seam/apps/signals.hpp"
+#include "seam/apps/stepping.hpp"
+#include "seam/device/watchdog.hpp"
 
 namespace seam {
 namespace {
 
-void claim_directory(const Job& job) {
-  const std::filesystem::path& directory = job.output.directory;
-  const Origin origin = job.input["output"]["directory"].origin();
-  std::error_code error;
-  std::filesystem::create_directories(directory, error);
-  if (!error && access(directory.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
-  if (error)
-    origin.refuse(
-        fmt::format("cannot write to {}: {}; choose another with --output", directory.string(), error.message()));
-  if (!job.request.overwrite && !Series::files_in(directory).empty())
-    origin.refuse(
-        fmt::format("{} holds an earlier run; add --overwrite, or choose another with --output", directory.string()));
-}
-
-Snapshot empty_snapshot(const Job& job, const Simulation& simulation) {
-  Snapshot snapshot{job.plan.problem.grid, job.input.as_toml(), {}};
-  for (const int field : job.output.fields) snapshot.fields.push_back(simulation.room_for(field));
-  return snapshot;
-}
-
-bool has_files(const Job& job) { return !job.output.fields.empty() || job.output.has_time_series; }
-
-void run_to_the_end(const Job& job, Simulation& simulation, Series& series) {
-  const Problem& problem = job.plan.problem;
-  const auto take_snapshot = [&] {
-    series.add([&](Snapshot& snapshot) {
-      snapshot.step = simulation.step(), snapshot.time = simulation.time();
-      for (HostField& field : snapshot.fields) simulation.read(field);
-      if (job.output.has_time_series) snapshot.series = simulation.time_series();
-    });
-  };
-  Progress progress(job.request.ranks.is_first());
-  const auto show = [&](std::int64_t step) {
-    progress.show(step, std::max(static_cast<double>(step) / static_cast<double>(problem.steps),
-                                 simulation.time() / problem.end_time));
-  };
-  while (simulation.step() < problem.steps && !simulation.has_ended()) {
-    std::int64_t steps = problem.steps - simulation.step();
-    const auto now_and_then = [&](std::int64_t every, const std::function<void()>& stall) {
-      if (every == 0) return;
-      if (simulation.step() % every == 0) simulation.stall_for_output(stall);
-      steps = std::min(steps, every - simulation.step() % every);
-    };
-    now_and_then(job.output.scalars_every, [&] { simulation.sample_scalars(); });
-    now_and_then(has_files(job) ? job.output.every : 0, take_snapshot);
-    simulation.advance(steps, show);
-  }
-  if (job.output.scalars_every > 0) simulation.sample_scalars();
-  if (has_files(job)) take_snapshot();
+void resume(const Job& job, Simulation& simulation, Keeper& keeper) {
+  keeper.rewind(simulation);
+  if (simulation.is_within_step() && simulation.step() == job.plan.problem.steps)
+    Origin{"--resume"}.refuse(
+        fmt::format("the checkpoint is within step {}; ask for that many", simulation.step() + 1));
 }
 
 void write_trace(const Request& request, const Simulation& simulation) {
@@ -71,32 +28,42 @@ void write_trace(const Request& request, const Simulation& simulation) {
              simulation.steps_in_graphs() > 0 ? "; --graphs off shows the passes within its graphs" : "");
 }
 
+std::string how_to_go_on(const Job& job, const Holdings& holdings) {
+  if (!holdings.checkpoint) return "there was nothing to keep yet";
+  const bool has_moved = holdings.folder.path != job.output.directory;
+  return fmt::format("to go on from {}, add --resume{}", holdings.folder.checkpoint(*holdings.checkpoint).string(),
+                     has_moved ? " --output " + holdings.folder.path.string() : "");
+}
+
 }  // namespace
 
 void run_command(const Request& request) {
-  const Job job = prepare_job(request, read_input(request));
+  catch_stop_signals();
+  Job job = prepare_job(request, read_input(request));
   job.refuse_if_too_large();
-  if (has_files(job) && request.ranks.is_first()) claim_directory(job);
+  Keeper keeper(job);
   request.ranks.meet();  // none allocates while another is still asking what is free
   print_summary(job);
 
   Simulation simulation(job.plan);
   print_notes(std::span(simulation.plan().notes).subspan(job.plan.notes.size()));
-  Series series(job.output.directory, empty_snapshot(job, simulation), request.ranks);
+  if (keeper.has_checkpoint()) resume(job, simulation, keeper);
   RunResult result;
+  result.first_step = simulation.step();
   result.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - job.request.made).count();
 
-  run_to_the_end(job, simulation, series);
-  const Digest digest = simulation.digest();
+  result.signal = step_to_the_end(job, simulation, keeper);
+  result.checksum = simulation.digest().checksum;
   result.scalars = simulation.shown_scalars();
-  series.finish();
+  const Holdings& holdings = keeper.finish();
 
   if (!request.trace.empty()) write_trace(request, simulation);
-  if (digest.not_finite > 0)
-    throw std::runtime_error(
-        fmt::format("after step {}, {} values are not finite: the run blew up", simulation.step(), digest.not_finite));
-  result.checksum = digest.checksum;
-  report_run(job, simulation, series, result);
+  report_run(job, simulation, holdings, result);
+  if (result.signal == 0) return;
+  if (request.ranks.is_first())
+    print({0, fmt::format("stopped by {} after step {}; {}", name_of_signal(result.signal), simulation.step(),
+                          how_to_go_on(job, holdings))});
+  throw Stopped{result.signal};
 }
 
 }  // namespace seam

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "seam/apps/signals.hpp"
 #include "seam/simulation/words.hpp"
 #include "seam/simulation/workload.hpp"
 #include "seam/study/measurement.hpp"
@@ -16,9 +17,9 @@ using Json = nlohmann::ordered_json;
 /// Of a table that may have thousands; the JSON has them all.
 constexpr int most_rows = 16;
 
-double updates_per_second(const Simulation& simulation) {
-  const double updates =
-      static_cast<double>(simulation.plan().problem.grid.cells.product()) * static_cast<double>(simulation.step());
+double updates_per_second(const Simulation& simulation, const RunResult& result) {
+  const double updates = static_cast<double>(simulation.plan().problem.grid.cells.product()) *
+                         static_cast<double>(simulation.step() - result.first_step);
   return updates > 0 ? updates / simulation.wall_seconds() : 0;
 }
 
@@ -112,26 +113,39 @@ Json links_json(const Simulation& simulation) {
   return links;
 }
 
+/// Prints them, and returns them for the JSON.
+Json show_files(const Holdings& holdings) {
+  const Folder& folder = holdings.folder;
+  Json files{{"snapshots", Json::array()}, {"time_series", nullptr}, {"checkpoint", nullptr}};
+  for (const auto& [step, entry] : holdings.snapshots)
+    files["snapshots"].push_back((folder.path / entry.file).string());
+  if (!holdings.snapshots.empty())
+    fmt::print("output    {} listed in {}, and {}\n", counted(std::ssize(holdings.snapshots), "snapshot"),
+               folder.index().string(), folder.picture().string());
+  const auto show = [&](const char* key, std::string_view words, const std::string& file) {
+    fmt::print("output    {} in {}\n", words, file), files[key] = file;
+  };
+  if (holdings.has_time_series) show("time_series", "time series", folder.time_series());
+  if (holdings.checkpoint) show("checkpoint", "checkpoint", folder.checkpoint(*holdings.checkpoint));
+  return files;
+}
+
 }  // namespace
 
-void report_run(const Job& job, const Simulation& simulation, const Series& series, const RunResult& result) {
+void report_run(const Job& job, const Simulation& simulation, const Holdings& holdings, const RunResult& result) {
   const Plan& plan = simulation.plan();
   const std::string checksum = fmt::format("{:016x}", result.checksum);
-  const std::vector<std::filesystem::path> snapshots = series.snapshots();
   if (!plan.links.empty())
     fmt::print("links     {}{}\n", plan.transports_used(),
                plan.emulated_link.empty() ? "" : ", held back to " + plan.emulated_link);
   print_notes(doubts_about_emulation(simulation));
-  if (!snapshots.empty())
-    fmt::print("output    {} listed in {}, and {}\n", counted(std::ssize(snapshots), "snapshot"),
-               series.index().string(), series.picture().string());
-  if (!series.time_series().empty()) fmt::print("output    time series in {}\n", series.time_series().string());
+  const Json files = show_files(holdings);
   Json scalars = Json::object();
   for (const auto& [name, value] : result.scalars)
     fmt::print("result    {} = {:.10g}\n", name, value), scalars[name] = value;
   fmt::print("checksum  {} at time {:.6g}\n", checksum, simulation.time());
   fmt::print("speed     {:.4g} billion cell updates a second ({}): {:.3g} s of stepping, after {:.2g} s of set-up\n",
-             updates_per_second(simulation) / 1e9, caveat_for(plan.basis(), plan.shares_a_device()),
+             updates_per_second(simulation, result) / 1e9, caveat_for(plan.basis(), plan.shares_a_device()),
              simulation.wall_seconds(), result.setup_seconds);
   const std::string bottleneck = name_bottleneck(simulation.ledgers(), slowest_link(simulation));
   if (!bottleneck.empty()) {
@@ -150,14 +164,16 @@ void report_run(const Job& job, const Simulation& simulation, const Series& seri
               {"scalars", scalars},
               {"setup_seconds", result.setup_seconds},
               {"wall_seconds", simulation.wall_seconds()},
-              {"cell_updates_per_second", updates_per_second(simulation)},
+              {"cell_updates_per_second", updates_per_second(simulation, result)},
               {"shared_device", plan.shares_a_device()},
               {"steps_in_graphs", simulation.steps_in_graphs()},
               {"shared_out_seconds", simulation.shared_out_seconds()},
               {"bottleneck", bottleneck},
-              {"resumed_from_step", 0},
-              {"snapshots", std::vector<std::string>(snapshots.begin(), snapshots.end())},
-              {"time_series", series.time_series().empty() ? Json() : Json(series.time_series().string())},
+              {"resumed_from_step", result.first_step},
+              {"stopped_by", result.signal == 0 ? Json() : Json(name_of_signal(result.signal))},
+              {"snapshots", files["snapshots"]},
+              {"time_series", files["time_series"]},
+              {"checkpoint", files["checkpoint"]},
               {"parts", parts_json(simulation)},
               {"links", links_json(simulation)}});
 }

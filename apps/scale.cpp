@@ -69,7 +69,7 @@ std::vector<SeriesJobs> plan_series(const Request& request, const std::vector<Va
   for (const Variation& variation : variations) {
     SeriesJobs series{fmt::format("{}", fmt::join(variation.words, ", ")), {}};
     Request own = request;
-    own.assignments.emplace_back("output.fields=[]");
+    own.purpose = Purpose::timing;
     for (const auto& [key, value] : variation.run_keys) own.run_keys[key] = value;
     for (const int count : counts) {
       own.run_keys["parts"] = std::to_string(count);
@@ -139,10 +139,10 @@ void scale_command(const Request& request) {
 
   const Problem problem = read_problem(input, request.solvers);
   refuse_without_steps(input, problem);
+  const DeviceChoice suited = suited_to(problem, choice, input["run"]["devices"], options, request.ranks);
   const StudyFiles files(request, planned.front().jobs.front().output.directory, "scale");
   fmt::print("problem   {}{}\n", describe(problem), request.is_weak ? ", for each part" : "");
-  fmt::print("devices   {}{}\n", device_names(choice.devices),
-             choice.why_cpu.empty() ? "" : fmt::format(" (not a GPU: {})", choice.why_cpu));
+  print_devices(suited.devices, suited.why_cpu);
   Study study;
   std::vector<DeviceInfo> used;
   for (const SeriesJobs& series : planned) {

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "seam/io/files.hpp"
 #include "seam/simulation/options.hpp"
 #include "seam/study/page.hpp"
 #include "seam/study/study_json.hpp"
@@ -20,17 +19,22 @@ constexpr std::array extensions{".html", ".csv", ".json"};
 }  // namespace
 
 StudyFiles::StudyFiles(const Request& request, const fs::path& folder, const std::string& name)
-    : request_(request), stem_(folder.extension() == ".html" ? folder.parent_path() / folder.stem() : folder / name) {
+    : request_(request),
+      wanted_stem_(folder.extension() == ".html" ? folder.parent_path() / folder.stem() : folder / name) {
   if (!request.ranks.is_first()) return;
+  for (const char* extension : extensions)
+    check_writable(free_stem().string() + extension, {"--output " + folder.string()});
+}
+
+fs::path StudyFiles::free_stem() const {
+  std::string stem = wanted_stem_;
   const auto is_taken = [&](const char* extension) {
-    const fs::path file = stem_.string() + extension;
     std::error_code missing;
-    return request.overwrite ? is_an_input(request, file) : fs::exists(file, missing);
+    return request_.overwrite ? is_an_input(request_, stem + extension) : fs::exists(stem + extension, missing);
   };
-  const std::string wanted = stem_.string();
   for (int number = 2; std::ranges::any_of(extensions, is_taken); ++number)
-    stem_ = fmt::format("{}-{}", wanted, number);
-  for (const char* extension : extensions) check_writable(stem_.string() + extension, {"--output " + folder.string()});
+    stem = fmt::format("{}-{}", wanted_stem_.string(), number);
+  return stem;
 }
 
 void StudyFiles::write(const Study& study, const std::vector<DeviceInfo>& devices,
@@ -38,11 +42,10 @@ void StudyFiles::write(const Study& study, const std::vector<DeviceInfo>& device
   if (!request_.ranks.is_first()) return;
   result["series"] = json_of(study);
   const std::array texts{page_of(study), csv_of(study), json_text(devices, result)};
-  fs::create_directories(fs::absolute(stem_).parent_path());
-  for (std::size_t i = 0; i < texts.size(); ++i)
-    publish(stem_.string() + extensions[i], [&](const fs::path& file) { write_text(file, texts[i]); });
+  const std::string stem = free_stem();
+  for (std::size_t i = 0; i < texts.size(); ++i) write_result(stem + extensions[i], texts[i]);
   write_json(request_, devices, result);
-  fmt::print("\nreport    {}.html, with .csv and .json beside it\n", stem_.string());
+  fmt::print("\nreport    {}.html, with .csv and .json beside it\n", stem);
 }
 
 std::vector<int> read_counts(const std::string& text, const std::string& flag) {

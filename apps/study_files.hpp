@@ -17,8 +17,11 @@ class StudyFiles {
   void write(const Study& study, const std::vector<DeviceInfo>& devices, nlohmann::ordered_json result) const;
 
  private:
+  /// Another study may take a name while this one is measured.
+  std::filesystem::path free_stem() const;
+
   const Request& request_;
-  std::filesystem::path stem_;
+  std::filesystem::path wanted_stem_;
 };
 
 /// Reads a list such as "1,2,4,8", and sorts it.

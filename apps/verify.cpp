@@ -5,6 +5,7 @@
 #include "seam/apps/commands.hpp"
 #include "seam/apps/job.hpp"
 #include "seam/simulation/words.hpp"
+#include "seam/study/footprint_check.hpp"
 #include "seam/study/verification.hpp"
 #include "seam/topology/roster.hpp"
 
@@ -97,6 +98,13 @@ void verify_command(const Request& request) {
   if (!job.choice.why_cpu.empty() && !job.options.parts)
     devices = keep_first(devices, std::max(most_cpu_threads, request.ranks.count()));
   print_problem(problem, devices, job.choice.why_cpu);
+  // First, since a stray read or write could crash a real run.
+  if (const std::string broken = first_broken_promise(problem, *first_local(devices)); !broken.empty()) {
+    write_json(
+        request, infos_of(devices),
+        {{"input", Json::parse(input.as_json())}, {"passed", false}, {"kernel", broken}, {"cases", Json::array()}});
+    throw std::runtime_error(broken);
+  }
   fmt::print("\ntransport split    fuse  overlap  graphs  against one part, a stage at a time\n");
 
   const Reference reference(problem, devices);

@@ -1,3 +1,19 @@
+# Makes seam_NAME, which is Seam::NAME here and in the installed package.
+function(seam_add_part name)
+  add_library(seam_${name} ${ARGN})
+  seam_export(${name})
+endfunction()
+
+function(seam_export name)
+  add_library(Seam::${name} ALIAS seam_${name})
+  set_target_properties(seam_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY SEAM_EXPORTED seam_${name})
+  get_target_property(type seam_${name} TYPE)
+  if(type STREQUAL STATIC_LIBRARY)
+    target_link_libraries(seam_${name} PRIVATE $<BUILD_INTERFACE:seam_warnings>)
+  endif()
+endfunction()
+
 add_library(seam_warnings INTERFACE)
 target_compile_options(seam_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>"
@@ -17,19 +33,8 @@ set(SEAM_CPU_FLAGS "${default_cpu_flags}" CACHE STRING "Instruction sets for the
 # Without errno and traps, which change no value, loops with roots and choices vectorise.
 set(host_flags -ffp-contract=off -fno-math-errno -fno-trapping-math ${SEAM_CPU_FLAGS})
 list(TRANSFORM host_flags PREPEND -Xcompiler= OUTPUT_VARIABLE forwarded_flags)
-add_library(seam_same_bits INTERFACE)
+seam_add_part(same_bits INTERFACE)
 target_compile_options(seam_same_bits INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;--expt-relaxed-constexpr;${forwarded_flags}>")
-
-# A library of solvers, compiled for the CPU and, with CUDA, for GPUs too. Its flags reach no other code.
-function(seam_add_solvers target)
-  add_library(${target} STATIC ${ARGN})
-  target_link_libraries(${target} PUBLIC seam_framework PRIVATE seam_warnings seam_same_bits)
-  if(SEAM_HAS_CUDA)
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-    target_compile_definitions(${target} PRIVATE SEAM_GPU_EXECUTORS="seam/kernels/cuda/executors.cuh")
-  else()
-    target_compile_definitions(${target} PRIVATE SEAM_GPU_EXECUTORS="seam/kernels/host/no_gpu_executors.hpp")
-  endif()
-endfunction()
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;--expt-relaxed-constexpr;${forwarded_flags}>"
+  $<$<CONFIG:>:-O3>)  # a project that names no build type would get no optimisation

@@ -27,14 +27,16 @@ struct Use {
   constexpr bool is_of_field() const { return role <= Role::points; }
 };
 
+template <class Item>
+constexpr Role reading = Item::id.kind == Kind::field ? Role::read : Role::look_up;
+
 /// Of a field, a profile or a scalar.
 template <class Item, Footprint Declared = Footprint{}>
 struct Read {
-  static constexpr bool is_field = Item::id.kind == Kind::field;
   static_assert(Item::id.axis == everywhere || Declared.bounds().volume() == 1,
                 "a profile, or a field that is confined to layers, is read in the cell itself only");
   static constexpr std::array uses{
-      Use{is_field ? Role::read : Role::look_up, Item::id, Declared, is_field&& Item::id.axis == everywhere}};
+      Use{reading<Item>, Item::id, Declared, Item::id.kind == Kind::field&& Item::id.axis == everywhere}};
 };
 
 /// For a stage that handles the walls itself: what it reads on and beyond them is arbitrary, and costs nothing.

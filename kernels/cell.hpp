@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "seam/kernels/launch.hpp"
+#include "seam/kernels/mistakes.hpp"
 #include "seam/kernels/offset.hpp"
 #include "seam/kernels/stages.hpp"
 
@@ -24,18 +25,20 @@ struct Neighbourhood {
 
   template <class At = Offset<0, 0, 0>>
   SEAM_POINTWISE typename Stages::Real operator()(At /*offset*/ = {}) const {
-    constexpr bool declared = Stages::uses[U].declared.contains(At::index());
-    static_assert(declared, "this read lies outside the field's footprint: widen its seam::Read<field, footprint>");
-    if constexpr (declared) {
-      if (F::id.axis == everywhere || exists) return source.template read<U, At>();
-    }
+    if (F::id.axis == everywhere || exists) return source.template read<U, At>();
     return 0;
   }
+  template <class At>
+  requires(!Stages::template reaches<U, At>) Mistake<outside_footprint<F, At, Stages::dims>>
+  operator()(At) const;
 };
 
 /// It can lie only in the layers of the axes `Near`. The executors compile a form with none, for the grid's core.
 template <class Stages, int Stage, Axes Near, class Source>
 class Cell {
+  template <Role InRole, class Item>
+  static constexpr int use_of = Stages::template use_of<Stage, InRole, Item>;
+
  public:
   using Real = typename Stages::Real;
   static constexpr int dims = Stages::dims;
@@ -49,11 +52,10 @@ class Cell {
   SEAM_POINTWISE auto operator[](Item /*item*/) const {
     constexpr Kind kind = Item::id.kind;
     constexpr int axis = Item::id.axis;
-    constexpr int use = use_of<(kind == Kind::field ? Role::read : Role::look_up), Item>;
-    static_assert(use >= 0, "this is read but not declared: add seam::Read<name> to the stage's Access");
-    constexpr int slot = Stages::template slot_of<std::max(use, 0)>;
+    constexpr int use = use_of<reading<Item>, Item>;
+    constexpr int slot = Stages::template slot_of<use>;
     if constexpr (kind == Kind::field) {
-      return Neighbourhood<Item, Stages, std::max(use, 0), Source>{source_, axis == everywhere || lies_in_layer(axis)};
+      return Neighbourhood<Item, Stages, use, Source>{source_, axis == everywhere || lies_in_layer(axis)};
     } else if constexpr (kind == Kind::profile) {
       const Box& box = frame().layout.box;  // which a tile may stick out of
       return static_cast<const Real*>(arguments_.extras[slot])[box.clamp(point_)[axis] - box.low[axis]];
@@ -64,25 +66,19 @@ class Cell {
 
   template <class F>
   SEAM_POINTWISE void set(F /*field*/, Real value) const {
-    constexpr int use = use_of<Role::write, F>;
-    static_assert(use >= 0, "this field is set but not declared: add seam::Write<field> to the stage's Access");
-    outcome_.fields[Stages::template slot_of<std::max(use, 0)>] = value;
+    outcome_.fields[Stages::template slot_of<use_of<Role::write, F>>] = value;
   }
 
   /// Gives this cell's one term.
   template <class Total>
   SEAM_POINTWISE void reduce(Total /*total*/, double term) const {
-    constexpr int use = use_of<Role::reduce, Total>;
-    static_assert(use >= 0, "this reduction is not declared: add seam::Reduce<name> to the stage's Access");
-    outcome_.terms[Stages::template slot_of<std::max(use, 0)>] = term;
+    outcome_.terms[Stages::template slot_of<use_of<Role::reduce, Total>>] = term;
   }
 
   /// The value that `F` is given on that wall, beside this cell.
   template <class F>
   SEAM_POINTWISE Real wall(F /*field*/, int axis, int side) const {
-    constexpr int use = use_of<Role::wall, F>;
-    static_assert(use >= 0, "this wall is not declared: add seam::WallOf<field> to the stage's Access");
-    const auto& walls = arguments_.fields[Stages::template slot_of<std::max(use, 0)>].walls;
+    const auto& walls = arguments_.fields[Stages::template slot_of<use_of<Role::wall, F>>].walls;
     return walls[axis][side].term(axis, point_, frame().steps_in(repeat_)) / 2;
   }
 
@@ -118,10 +114,18 @@ class Cell {
     });
   }
 
- private:
-  template <Role InRole, class Item>
-  static constexpr int use_of = find_use(Stages::uses, Stage, InRole, Item::id.name);
+  // clang-format off
+  template <class Item> requires(use_of<reading<Item>, Item> < 0)
+  Mistake<undeclared_read<Item>> operator[](Item) const;
+  template <class F> requires(use_of<Role::write, F> < 0)
+  Mistake<undeclared_write<F>> set(F, Real) const;
+  template <class Total> requires(use_of<Role::reduce, Total> < 0)
+  Mistake<undeclared_reduction<Total>> reduce(Total, double) const;
+  template <class F> requires(use_of<Role::wall, F> < 0)
+  Mistake<undeclared_wall<F>> wall(F, int, int) const;
+  // clang-format on
 
+ private:
   SEAM_POINTWISE const Frame& frame() const { return arguments_.frame; }
   SEAM_POINTWISE bool lies_in_layer(int axis) const {
     return axis < dims && has(Near, axis) && !frame().core.spans(axis, point_[axis]);

@@ -14,7 +14,7 @@ namespace seam {
 /// Runs one stage.
 struct StageKernel {
   std::function<void(const Launch&, Stream)> launch;
-  std::function<void()> load = [] {};  // onto the current GPU
+  std::function<void()> load = [] {};  // readies it on the current device
 };
 
 /// Runs all stages, up to `repeats` times over, in one pass over memory. A fused kernel's blocks each sweep one tile
@@ -32,10 +32,11 @@ struct FusedKernel {
 struct Chain {
   std::vector<Use> uses;
   int stage_count = 0;
-  std::vector<StageKernel> kokkos, plain;  // by stage
+  std::vector<StageKernel> kokkos, plain;  // by stage, for the CPU and for GPUs; none if it cannot run there
   std::vector<FusedKernel> fused, tiled;   // the fastest first
 
-  bool is_plain = false;  // it has no fused kernels, by its solver's choice
+  bool is_plain = false;         // it has no fused kernels, by its solver's choice
+  bool is_hand_written = false;  // so it heeds neither a graph's lateness nor the stop flag
 
   bool reduces() const { return std::ranges::count(uses, Role::reduce, &Use::role) > 0; }
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "seam/kernels/grid.hpp"
@@ -58,6 +59,8 @@ struct Launch {
   Frame frame;
   std::vector<Binding<double>> fields;
   std::vector<void*> extras;  // for each other use, its `ScalarCell` or its profile's values
+  /// What a hand-written kernel keeps for as long as its GPU stream lives.
+  std::shared_ptr<void>* stream_state = nullptr;
 };
 
 /// A launch and its functors, as one value that can be copied to a GPU.

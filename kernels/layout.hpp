@@ -12,6 +12,8 @@ namespace seam {
 enum class Precision { f32 = 4, f64 = 8 };
 
 constexpr std::size_t size_of(Precision precision) { return static_cast<std::size_t>(precision); }
+template <class Real>
+constexpr auto precision_of = static_cast<Precision>(sizeof(Real));
 constexpr int points_in_a_sector(Precision precision) { return 32 / static_cast<int>(precision); }
 
 /// Calls `body` with a zero of the floating-point type that `precision` stands for.
@@ -41,6 +43,16 @@ struct Layout {
   constexpr std::int64_t distance(Index by) const { return by.x + by.y * row + by.z * plane; }
   constexpr std::int64_t offset(Index point) const { return distance(point - box.low); }
   constexpr std::int64_t stride(int axis) const { return distance(Index{}.with(axis, 1)); }
+};
+
+/// An array as a kernel takes it. Points are global indices.
+template <class Value>
+struct Values {
+  Value* data = nullptr;
+  Layout layout;
+
+  constexpr Value& operator[](Index point) const { return data[layout.offset(point)]; }
+  constexpr Value& operator()(int x, int y, int z = 0) const { return (*this)[{x, y, z}]; }
 };
 
 /// One field of one part, in borrowed memory.

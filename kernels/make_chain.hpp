@@ -10,6 +10,9 @@
 #include "seam/kernels/update.hpp"
 
 // The build names the header that defines `GpuExecutors`.
+#ifndef SEAM_GPU_EXECUTORS
+#error "a file with a solver needs Seam's flags: list it in seam_add_program or seam_add_solvers"
+#endif
 #include SEAM_GPU_EXECUTORS
 
 namespace seam {

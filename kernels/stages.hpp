@@ -94,6 +94,10 @@ struct Stages {
 
   template <int Stage>
   static constexpr bool has_points_in = count_uses(uses, Role::points, Stage) > 0;
+  template <int Stage, Role InRole, class Item>
+  static constexpr int use_of = find_use(uses, Stage, InRole, Item::id.name);
+  template <int U, class At>
+  static constexpr bool reaches = uses[U].declared.contains(At::index());
   template <int U>
   static constexpr int slot_of = uses[U].slot;
   template <int U>

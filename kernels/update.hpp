@@ -1,6 +1,7 @@
 // A functor that computes scalars from scalars, on the device.
 #pragma once
 
+#include "seam/kernels/mistakes.hpp"
 #include "seam/kernels/reduction.hpp"
 #include "seam/kernels/stages.hpp"
 
@@ -11,19 +12,24 @@ template <class Functor>
 struct ScalarView {
   std::array<ScalarCell*, Functor::Access::uses.size()> cells{};
 
-  template <class S>
-  SEAM_POINTWISE double operator[](S /*scalar*/) const {
-    constexpr int use = find_use(Functor::Access::uses, 0, Role::look_up, S::id.name);
-    static_assert(use >= 0, "this scalar is read but not declared: add seam::Read<name> to the update's Access");
-    return cells[use]->value;
-  }
+  template <Role InRole, class S>
+  static constexpr int use_of = find_use(Functor::Access::uses, 0, InRole, S::id.name);
 
   template <class S>
-  SEAM_POINTWISE void set(S /*scalar*/, double value) const {
-    constexpr int use = find_use(Functor::Access::uses, 0, Role::assign, S::id.name);
-    static_assert(use >= 0, "this scalar is set but not declared: add seam::Write<name> to the update's Access");
-    cells[use]->value = value;
+  SEAM_POINTWISE double operator[](S /*scalar*/) const {
+    return cells[use_of<Role::look_up, S>]->value;
   }
+  template <class S>
+  SEAM_POINTWISE void set(S /*scalar*/, double value) const {
+    cells[use_of<Role::assign, S>]->value = value;
+  }
+
+  // clang-format off
+  template <class S> requires(use_of<Role::look_up, S> < 0)
+  Mistake<undeclared_read<S>> operator[](S) const;
+  template <class S> requires(use_of<Role::assign, S> < 0)
+  Mistake<undeclared_write<S>> set(S, double) const;
+  // clang-format on
 };
 
 template <class Functor>

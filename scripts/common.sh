@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Installs those of the given Debian or Ubuntu packages that are missing.
 install_missing() {
   if ! command -v apt-get >/dev/null; then
-    echo "This system has no apt-get, so the libraries that README.md lists must be installed already." >&2
+    echo "This system has no apt-get, so the libraries that docs/install.md lists must be installed already." >&2
     return
   fi
   local package missing=() as_root=()
@@ -26,7 +26,10 @@ build_packages=(g++ make cmake pkg-config libtrilinos-kokkos-dev libhdf5-dev lib
 # A cluster has its own MPI, which a second one would shadow.
 command -v mpicxx >/dev/null || build_packages+=(libopenmpi-dev openmpi-bin)
 # shellcheck disable=SC2034
-test_packages=("${build_packages[@]}" libgmock-dev libboost-context-dev python3-venv)
+test_packages=("${build_packages[@]}" libgmock-dev libboost-context-dev python3-venv git)
+
+# shellcheck disable=SC2034
+sanitizer_flags="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 # build FOLDER TARGET [CMAKE OPTION...]
 build() {

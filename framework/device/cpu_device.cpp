@@ -9,10 +9,9 @@
 #include <new>
 #include <thread>
 
-#include "seam/device/device.hpp"
+#include "seam/device/guest.hpp"
 #include "seam/device/host.hpp"
 #include "seam/device/shared_memory.hpp"
-#include "seam/kernels/host/rows.hpp"
 
 namespace seam {
 namespace {
@@ -42,14 +41,10 @@ void await_flag(Flag& flag, Flag value) {
     tries < 1000 ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(50));
 }
 
-class CpuQueue final : public Queue {
+/// Does its work at once, on the calling thread.
+class CpuQueue : public Queue {
  public:
-  void run(Work work) override {
-    if (recording != nullptr) return recording->work.push_back(std::move(work));
-    const std::lock_guard lock(mutex_);
-    waiting_.push_back(std::move(work));
-    changed_.notify_one();
-  }
+  void run(Work work) override { work(nullptr); }
 
   void record(Event& event) override {
     if (recording != nullptr) return;
@@ -91,7 +86,18 @@ class CpuQueue final : public Queue {
       for (Flag* flag : flags) act(*flag, value + (later != nullptr ? *later : 0));
     });
   }
+};
 
+class ThreadQueue final : public CpuQueue {
+ public:
+  void run(Work work) override {
+    if (recording != nullptr) return recording->work.push_back(std::move(work));
+    const std::lock_guard lock(mutex_);
+    waiting_.push_back(std::move(work));
+    changed_.notify_one();
+  }
+
+ private:
   void serve(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return !waiting_.empty(); })) {
@@ -129,15 +135,14 @@ class CpuDevice final : public Device {
   Loan lend(Memory /*memory*/, std::size_t bytes) override { return lend_host_memory(bytes); }
   Buffer borrow(Memory /*memory*/, const Ticket& ticket) override { return borrow_host_memory(ticket); }
 
-  std::unique_ptr<Queue> make_queue(Priority /*priority*/) override {
-    start_kokkos();
-    return std::make_unique<CpuQueue>();
-  }
+  std::unique_ptr<Queue> make_queue(Priority /*priority*/) override { return std::make_unique<ThreadQueue>(); }
   std::unique_ptr<Event> make_event() override { return std::make_unique<CpuEvent>(); }
 };
 
 }  // namespace
 
 std::shared_ptr<Device> make_cpu_device(int number) { return std::make_shared<CpuDevice>(number); }
+
+std::unique_ptr<Queue> borrow_thread() { return std::make_unique<CpuQueue>(); }
 
 }  // namespace seam

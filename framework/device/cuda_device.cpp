@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -111,8 +111,9 @@ DeviceInfo describe(int ordinal) {
   info.model = gpu.name;
   info.cuda_ordinal = ordinal;
   info.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID);
+  const auto bytes = std::bit_cast<std::array<std::uint8_t, 16>>(gpu.uuid);
   const auto id = [&](int first, int count) {
-    return fmt::format("{:02x}", fmt::join(std::as_bytes(std::span(gpu.uuid.bytes)).subspan(first, count), ""));
+    return fmt::format("{:02x}", fmt::join(std::span(bytes).subspan(first, count), ""));
   };
   info.uuid = fmt::format("GPU-{}-{}-{}-{}-{}", id(0, 4), id(4, 2), id(6, 2), id(8, 2), id(10, 6));
   info.multiprocessors = gpu.multiProcessorCount;

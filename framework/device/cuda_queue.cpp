@@ -5,16 +5,21 @@
 
 #include <optional>
 
+#include "seam/device/guest.hpp"
 #include "seam/kernels/cuda/check.hpp"
 #include "seam/kernels/cuda/flags.hpp"
 
 namespace seam {
 namespace {
 
-/// The driver is not linked, so that the program also starts where there is none.
+/// The driver is not linked, so that the program also starts where there is none. Then this gives null.
+template <class Function>
+Function* from_driver(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+}
+
 void run_memory_operations(cudaStream_t stream, std::vector<CUstreamBatchMemOpParams> operations) {
-  static auto* const call =
-      reinterpret_cast<decltype(cuStreamBatchMemOp)*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuStreamBatchMemOp_v2"));
+  static auto* const call = from_driver<decltype(cuStreamBatchMemOp)>("cuStreamBatchMemOp_v2");
   constexpr std::size_t most = 255;
   for (std::size_t at = 0; at < operations.size(); at += most)
     check(static_cast<cudaError_t>(call(stream, std::min(most, operations.size() - at), &operations[at], 0)),
@@ -47,7 +52,10 @@ class CudaQueue final : public Queue {
     check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority == Priority::high ? highest : lowest),
           "creating a stream");
   }
-  ~CudaQueue() override { cudaStreamSynchronize(stream_), cudaStreamDestroy(stream_); }
+  CudaQueue(int ordinal, cudaStream_t borrowed) : ordinal_(ordinal), stream_(borrowed), is_borrowed_(true) {}
+  ~CudaQueue() override {
+    if (!is_borrowed_) cudaStreamSynchronize(stream_), cudaStreamDestroy(stream_);
+  }
 
   void run(Work work) override { work(stream()); }
   void record(Event& event) override {
@@ -125,6 +133,7 @@ class CudaQueue final : public Queue {
 
   int ordinal_;
   cudaStream_t stream_ = nullptr;
+  bool is_borrowed_ = false;
   std::optional<FlagBatch> held_;  // while a graph is recorded: the flags that await their kernel
 };
 
@@ -140,6 +149,26 @@ std::unique_ptr<Queue> make_cuda_queue(int ordinal, Priority priority) {
 std::unique_ptr<Event> make_cuda_event(int ordinal) {
   select_gpu(ordinal);
   return std::make_unique<CudaEvent>();
+}
+
+int current_gpu() {
+  int ordinal = 0;
+  check(cudaGetDevice(&ordinal), "asking for the current GPU");
+  return ordinal;
+}
+
+// By context, since selecting GPU 0 again for a thread that had chosen none would take memory there.
+std::shared_ptr<void> keep_current_gpu() {
+  static auto* const get = from_driver<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  static auto* const set = from_driver<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  if (get == nullptr) return nullptr;
+  CUcontext context = nullptr;
+  get(&context);  // which fails, and leaves none, if CUDA has not started
+  return {context, set};
+}
+
+std::unique_ptr<Queue> borrow_stream(int ordinal, Stream stream) {
+  return std::make_unique<CudaQueue>(ordinal, static_cast<cudaStream_t>(stream));
 }
 
 }  // namespace seam

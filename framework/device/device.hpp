@@ -13,6 +13,10 @@
 
 namespace seam {
 
+namespace mpi {
+class Communicator;
+}
+
 /// Memory that releases itself.
 using Buffer = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
@@ -96,6 +100,7 @@ struct DeviceInfo {
   std::string host;
   int rank = 0;
   bool is_remote = false;  // another rank drives it, and only its `info` and `free_bytes` are of use here
+  std::shared_ptr<mpi::Communicator> communicator{};  // that reaches a remote one
 
   bool is_gpu() const { return cuda_ordinal >= 0; }
 };

@@ -14,22 +14,26 @@ class Ranks {
  public:
   /// This process alone.
   Ranks() = default;
+  explicit Ranks(std::shared_ptr<mpi::Communicator> communicator) : communicator_(std::move(communicator)) {}
   /// All that mpirun or srun started.
-  static Ranks launched() { return Ranks(mpi::start()); }
+  static Ranks launched() { return Ranks(mpi::world()); }
   /// Those that hold these devices: this one, or all.
   static Ranks holding(const Devices& devices) {
-    const auto is_remote = [](const auto& device) { return device->info().is_remote; };
-    return std::any_of(devices.begin(), devices.end(), is_remote) ? launched() : Ranks();
+    for (const auto& device : devices)
+      if (device->info().is_remote) return Ranks(device->info().communicator);
+    return {};
   }
 
-  int own() const { return place_.rank; }
-  int count() const { return place_.count; }
+  /// Null for a process that is alone.
+  const std::shared_ptr<mpi::Communicator>& communicator() const { return communicator_; }
+  int own() const { return communicator_ ? communicator_->rank() : 0; }
+  int count() const { return communicator_ ? communicator_->count() : 1; }
   bool is_first() const { return own() == 0; }
   bool are_several() const { return count() > 1; }
 
   /// Each rank's text.
   std::vector<std::string> gather_text(std::string_view own) const {
-    return are_several() ? mpi::all_gather(own) : std::vector{std::string(own)};
+    return are_several() ? communicator_->all_gather(own) : std::vector{std::string(own)};
   }
 
   /// All ranks' values, one rank's after the other's.
@@ -62,12 +66,12 @@ class Ranks {
     return std::ranges::max(gather(std::vector{own}));
   }
 
-  void meet() const { gather_text(""); }
+  void meet() const {
+    if (are_several()) communicator_->meet();
+  }
 
  private:
-  explicit Ranks(mpi::Place place) : place_(place) {}
-
-  mpi::Place place_;
+  std::shared_ptr<mpi::Communicator> communicator_;
 };
 
 }  // namespace seam

@@ -60,8 +60,8 @@ Patrol::Patrol(std::function<void(double)> look)
       }) {}
 
 Patrol deadline(std::string message) {
-  return Patrol([message = std::move(message)](double seconds) {
-    if (seconds > timeout()) end_job({1, message});
+  return Patrol([message = std::move(message), limit = timeout()](double seconds) {
+    if (seconds > limit) end_job({1, message});
   });
 }
 
@@ -69,10 +69,10 @@ Patrol deadline(std::string message) {
 struct Lookout::Watch {
   enum Kind : char { beat = 'b', farewell = 'f', report = 'r', dismissal = 'd' };
 
-  explicit Watch(const Ranks& all) : ranks(all) {}
+  explicit Watch(Ranks all) : ranks(std::move(all)) {}
 
   void look(double now) {
-    while (const auto notice = mpi::next_notice()) take(*notice, now);
+    while (const auto notice = ranks.communicator()->next_notice()) take(*notice, now);
     if (!has_left && (is_leaving || now - last_beat > beat_seconds)) {
       has_left = is_leaving, last_beat = now;
       send((ranks.own() + 1) % ranks.count(), has_left ? farewell : beat);
@@ -108,13 +108,14 @@ struct Lookout::Watch {
     print(failure);
     for (int rank = 0; rank < ranks.count(); ++rank) send(rank, dismissal, {failure.status, ""});
     std::this_thread::sleep_for(4 * tick);
-    mpi::next_notice();  // lets MPI send what it has held back
+    ranks.communicator()->next_notice();  // lets MPI send what it has held back
     _exit(failure.status);
   }
 
   void send(int rank, Kind kind, const Failure& failure = {}) const {
     if (rank != ranks.own())
-      mpi::notify(rank, fmt::format("{} {} {} {}", char{kind}, failure.status, failure.order, failure.message));
+      ranks.communicator()->notify(
+          rank, fmt::format("{} {} {} {}", char{kind}, failure.status, failure.order, failure.message));
   }
 
   Ranks ranks;
@@ -130,12 +131,12 @@ struct Lookout::Watch {
 
 Lookout::Lookout(const Ranks& ranks) {
   if (!ranks.are_several()) return;
+  ranks.communicator()->require_threads("to run in several ranks");
   watch_ = std::make_unique<Watch>(ranks);
   const std::lock_guard lock(ending.mutex);
   ending.has_lookout = true;
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a build without MPI throws, and it has one rank
 Lookout::~Lookout() {
   if (!watch_) return;
   watch_->ranks.meet();

@@ -29,9 +29,19 @@ void fail_together(const Ranks& ranks, Task&& task) {
 }
 
 constexpr double default_timeout = 60;
-/// How many seconds a link or a rank may stay silent.
+/// How many seconds a link or a rank may stay silent. An exchange keeps the value that it was made under.
 double timeout();
 void set_timeout(double seconds);
+
+/// Sets the timeout for as long as it lives.
+class TimeoutScope : Immovable {
+ public:
+  explicit TimeoutScope(double seconds) { set_timeout(seconds); }
+  ~TimeoutScope() override { set_timeout(before_); }
+
+ private:
+  double before_ = timeout();
+};
 
 /// Calls `look` again and again on a thread of its own, with the seconds that it has been watching. It counts its own
 /// rounds, so the time that a job spends suspended does not count.
@@ -51,7 +61,7 @@ class Lookout : Immovable {
  public:
   explicit Lookout(const Ranks& ranks);
   /// All ranks get here only if none has failed.
-  ~Lookout() override;  // NOLINT(bugprone-exception-escape)
+  ~Lookout() override;
 
  private:
   struct Watch;

@@ -22,7 +22,6 @@ ReductionBoard::ReductionBoard(Fabric& fabric) : fabric_(fabric), devices_(stati
 }
 
 // As with routes, borrowed memory is handed back before its owner frees it.
-// NOLINTNEXTLINE(bugprone-exception-escape): only a build without MPI throws, and it has one rank
 ReductionBoard::~ReductionBoard() {
   if (!fabric_.ranks().is_first()) memory_.reset();
   if (std::uncaught_exceptions() == 0) fabric_.ranks().meet();

@@ -10,7 +10,7 @@ class ReductionBoard : Immovable {
  public:
   /// All ranks make and destroy it together.
   explicit ReductionBoard(Fabric& fabric);
-  ~ReductionBoard() override;  // NOLINT(bugprone-exception-escape)
+  ~ReductionBoard() override;
 
   bool needs_host() const { return needs_host_; }
 

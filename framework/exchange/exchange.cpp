@@ -277,6 +277,22 @@ std::vector<Traffic> Exchange::traffic() const {
   return fabric_.ranks().sum(own);
 }
 
+std::vector<Ledger> Exchange::joined(const std::vector<Ledger>& own) const {
+  std::vector<Ledger> all = fabric_.ranks().sum(own);
+  const auto devices = static_cast<int>(stations_.size());
+  if (devices == 1) return all;
+  // A device that sends while its neighbour is still computing books that as link time, yet has lost none by it.
+  std::vector<Link> links;
+  for (const Route& route : routes_.all) links.push_back({route.link.from, route.link.to, {}, route.link.transport});
+  const std::vector<double> transfers = transfer_seconds(links, traffic(), devices);
+  for (int part = 0; part < std::ssize(all); ++part) {
+    const double transfer = transfers[device_of(part, static_cast<int>(all.size()), devices)];
+    const double beyond = std::max(0.0, all[part][Cause::link] - transfer);
+    all[part][Cause::link] -= beyond, all[part][Cause::imbalance] += beyond;
+  }
+  return all;
+}
+
 void Exchange::forget_traffic() {
   for (Route& route : routes_.all) route.traffic = {};
 }

@@ -62,6 +62,8 @@ class Exchange {
   /// By link, from all ranks, which call it together.
   std::vector<Traffic> traffic() const;
   void forget_traffic();
+  /// The ledgers of all parts, from those of each rank's own. All ranks call it together.
+  std::vector<Ledger> joined(const std::vector<Ledger>& own) const;
 
  private:
   using RouteList = std::vector<Route*>;

@@ -1,6 +1,6 @@
 #include "seam/exchange/hang.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <atomic>
 
@@ -23,7 +23,7 @@ struct Stall {
   }
 };
 
-Failure blame(const std::vector<Stall>& stalls, const Fabric& fabric) {
+Failure blame(const std::vector<Stall>& stalls, const Fabric& fabric, double seconds) {
   const Stall& first = *std::ranges::min_element(stalls, {}, &Stall::round);
   std::vector<std::string> pairs;
   for (const Stall& stall : stalls)
@@ -38,14 +38,14 @@ Failure blame(const std::vector<Stall>& stalls, const Fabric& fabric) {
                                                                                       : "staged";
   return {1,
           fmt::format("the {} link {} has hung for {:g} s; --transport {} avoids it, and `seam links` tests all pairs",
-                      name_of(transport), fmt::join(pairs, " or "), timeout(), other),
+                      name_of(transport), fmt::join(pairs, " or "), seconds, other),
           first.round};
 }
 
 }  // namespace
 
 Patrol watch_for_hangs(const std::vector<Route>& routes, const Fabric& fabric) {
-  return Patrol([&, last_total = Flag{0}, last_change = 0.0](double now) mutable {
+  return Patrol([&, last_total = Flag{0}, last_change = 0.0, limit = timeout()](double now) mutable {
     Flag total = 0;
     std::vector<Stall> stalls;
     for (const Route& route : routes) {
@@ -58,7 +58,7 @@ Patrol watch_for_hangs(const std::vector<Route>& routes, const Fabric& fabric) {
       look(route.link.to, false, seen(route.flags().taking), seen(route.flags().unpacked));
     }
     if (std::exchange(last_total, total) != total || stalls.empty()) last_change = now;
-    if (now - last_change > timeout()) end_job(blame(stalls, fabric));
+    if (now - last_change > limit) end_job(blame(stalls, fabric, limit));
   });
 }
 

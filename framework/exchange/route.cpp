@@ -127,7 +127,6 @@ Routes::Routes(const std::vector<Link>& links, Precision precision, Fabric& fabr
 }
 
 // Borrowed memory is handed back before its owner frees it. A rank that is failing does not wait for that.
-// NOLINTNEXTLINE(bugprone-exception-escape): only a build without MPI throws, and it has one rank
 Routes::~Routes() {
   for (Route& route : all)
     if (!fabric_.is_local(route.link.to)) route.inbox.reset(), route.board.reset();

@@ -72,7 +72,7 @@ RouteMemory memory_for(TransportKind transport, std::size_t capacity);
 class Routes : Immovable {
  public:
   Routes(const std::vector<Link>& links, Precision precision, Fabric& fabric);
-  ~Routes() override;  // NOLINT(bugprone-exception-escape)
+  ~Routes() override;
 
   std::vector<Route> all;
 

@@ -1,7 +1,7 @@
 #include "seam/input/array_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -164,8 +164,14 @@ std::int64_t product_of(const Counts& counts) {
 std::unique_ptr<const ArrayFile> ArrayFile::open(const Entry& table, const Counts& raw_shape) {
   table.allow_only({"file", "dataset", "type", "byte_order", "skip"});
   auto mapping = std::make_unique<Mapping>(table["file"]);
-  if (is_hdf5(mapping->bytes)) return open_hdf5_array(table);
-  return std::make_unique<PlainArray>(std::move(mapping), table, raw_shape);
+  auto array = is_hdf5(mapping->bytes) ? open_hdf5_array(table)
+                                       : std::make_unique<PlainArray>(std::move(mapping), table, raw_shape);
+  double count = 1;
+  for (const std::int64_t length : array->shape()) count *= std::max(static_cast<double>(length), 0.0);
+  if (!(count >= 1 && count <= 1e16))
+    table["file"].refuse(
+        fmt::format("its shape is ({}); an array has from 1 to 1e16 numbers", fmt::join(array->shape(), ", ")));
+  return array;
 }
 
 }  // namespace seam

@@ -16,6 +16,7 @@ struct Entry::Document {
   toml::table root;
   std::map<const toml::node*, std::string> flags;            // the values that a flag set, and which
   std::map<const toml::node*, std::set<std::string>> asked;  // the keys that were looked up in each table
+  std::map<std::string, Formula::Function> functions;        // by the texts that stand for them
 };
 
 std::string lower_case(std::string_view text);

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -90,6 +90,10 @@ std::vector<Entry> Entry::list() const {
 }
 
 Formula Entry::formula(std::string_view variables) const {
+  if (is_text() && document_->functions.contains(text())) {
+    if (!variables.starts_with("xyz")) refuse(fmt::format("give a formula in {}", fmt::join(variables, ", ")));
+    return {document_->functions.at(text()), origin()};
+  }
   if (is_text()) return {lower_case(text()), variables, origin()};
   if (!view(node_).is_number())
     refuse(fmt::format("give a number, or a formula in {} within quotes", fmt::join(variables, ", ")));
@@ -139,7 +143,15 @@ Origin Entry::origin() const {
 }
 
 void Entry::refuse(std::string_view remedy) const {
-  origin().refuse(fmt::format("is {}; {}", node_ != nullptr ? spelling(view(node_)) : "missing", remedy));
+  if (node_ != nullptr) origin().refuse(fmt::format("is {}; {}", spelling(view(node_)), remedy));
+  // A key that nothing has asked for yet may be this one, misspelt.
+  const std::string own = lower_case(path_.substr(path_.rfind('.') + 1));
+  if (const toml::table* table = view(parent_).as_table())
+    for (const auto& [name, node] : *table)
+      if (!document_->asked[table].contains(lower_case(name)) && is_near(lower_case(name), own))
+        origin().refuse(
+            fmt::format("is missing, and {} is there; did you mean {}? If not, {}", name.str(), own, remedy));
+  origin().refuse(fmt::format("is missing; {}", remedy));
 }
 
 }  // namespace seam

@@ -28,12 +28,15 @@ std::string one_of(std::span<const std::string_view> choices) {
   return text;
 }
 
+bool is_near(std::string_view word, std::string_view meant) {
+  return edit_distance(word, meant) <= std::min<std::size_t>(2, word.size() / 2);
+}
+
 std::string suggest(std::string_view word, std::span<const std::string_view> choices) {
   if (choices.empty()) return "remove it";
   const std::string_view nearest = *std::min_element(
       choices.begin(), choices.end(), [&](auto a, auto b) { return edit_distance(word, a) < edit_distance(word, b); });
-  if (edit_distance(word, nearest) <= std::min<std::size_t>(2, word.size() / 2))
-    return "did you mean " + std::string(nearest) + "?";
+  if (is_near(word, nearest)) return "did you mean " + std::string(nearest) + "?";
   return "use " + one_of(choices);
 }
 

@@ -20,6 +20,9 @@ struct Origin {
 /// "a, b or c"
 std::string one_of(std::span<const std::string_view> choices);
 
+/// Whether `word` could be `meant`, mistyped.
+bool is_near(std::string_view word, std::string_view meant);
+
 /// "did you mean ...?" if a choice is close to `word`, and otherwise "use ...".
 std::string suggest(std::string_view word, std::span<const std::string_view> choices);
 

@@ -1,6 +1,6 @@
 #include "seam/input/field_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "seam/input/document.hpp"
 

@@ -1,6 +1,6 @@
 #include "seam/input/formula.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <muParser.h>
 
 #include <atomic>
@@ -81,9 +81,9 @@ class Formula::Evaluator {
       variables_ = {sampling.position(0, first.x), sampling.position(1, first.y), sampling.position(2, first.z),
                     sampling.time};
       if (has(formula_.used_, axis))
-        for (std::size_t i = 0; i < places.size(); ++i) variables_[axis] = places[i], values[i] = parser_.Eval();
+        for (std::size_t i = 0; i < places.size(); ++i) variables_[axis] = places[i], values[i] = evaluate();
       else if (!formula_.constant_)
-        std::fill(values.begin(), values.end(), parser_.Eval());
+        std::fill(values.begin(), values.end(), evaluate());
       take(first, std::span<const double>(values));
     });
   }
@@ -95,6 +95,10 @@ class Formula::Evaluator {
   }
 
  private:
+  double evaluate() const {
+    return formula_.function_ ? formula_.function_(variables_[0], variables_[1], variables_[2]) : parser_.Eval();
+  }
+
   template <class Take>
   void for_each_row_in_file(const Box& box, const Sampling& sampling, Take& take) const {
     std::array<std::vector<int>, 3> indices;
@@ -125,6 +129,10 @@ int Sampling::nearest(int axis, int i) const {
 Formula::Formula(std::string text, std::string_view variables, Origin origin)
     : text_(std::move(text)), origin_(std::move(origin)) {
   if (text_.size() > max_length) origin_.refuse(fmt::format("a formula has at most {} characters", max_length));
+  // As they come with a formula that is pasted from a page.
+  for (const auto& [pasted, meant] : {std::pair<std::string_view, const char*>{"\u00a0", " "}, {"\u2212", "-"}})
+    for (std::size_t at = 0; (at = text_.find(pasted, at)) != std::string::npos;)
+      text_.replace(at, pasted.size(), meant);
   if (text_.find("**") != std::string::npos) origin_.refuse("write a power as x^2, not as x**2");
   for (std::size_t i = text_.find('='); i != std::string::npos; i = text_.find('=', i + 2))
     if (text_[i + 1] != '=' && (i == 0 || std::string_view("<>!").find(text_[i - 1]) == std::string::npos))

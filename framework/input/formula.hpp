@@ -1,4 +1,4 @@
-// A number, a formula in x, y, z and t, or a file. All are evaluated on the host, so every device gets the same bits.
+// A number, a formula in x, y, z and t, a file or a function. The host evaluates all, so devices get the same bits.
 #pragma once
 
 #include <functional>
@@ -31,6 +31,8 @@ class FieldFile;
 class Formula {
  public:
   static constexpr std::size_t max_length = 10'000;
+  /// Several threads call it at once.
+  using Function = std::function<double(double x, double y, double z)>;
 
   Formula() : Formula(0) {}
   explicit Formula(double value, Origin origin = {}) : constant_(value), origin_(std::move(origin)) {}
@@ -38,6 +40,8 @@ class Formula {
   Formula(std::string text, std::string_view variables, Origin origin);
   Formula(std::shared_ptr<const FieldFile> file, Origin origin)
       : used_(all_axes), origin_(std::move(origin)), file_(std::move(file)) {}
+  Formula(Function function, Origin origin)
+      : used_(all_axes), origin_(std::move(origin)), function_(std::move(function)) {}
 
   /// Its value, if that is the same everywhere and always.
   std::optional<double> constant() const { return constant_; }
@@ -75,6 +79,7 @@ class Formula {
   std::optional<double> constant_;
   Origin origin_;
   std::shared_ptr<const FieldFile> file_;
+  Function function_;
 };
 
 }  // namespace seam

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "seam/input/array_file.hpp"
-#include "seam/io/hdf5_handle.hpp"
+#include "seam/io/hdf5_values.hpp"
 
 namespace seam {
 namespace {
@@ -49,7 +49,7 @@ class Hdf5Array final : public ArrayFile {
     for (const char* key : {"type", "byte_order", "skip"})
       if (table[key]) table[key].refuse("an HDF5 file describes its numbers itself; remove this");
     in_turn([&] {
-      const hdf5::Handle file(H5Fopen(table["file"].path().c_str(), H5F_ACC_RDONLY, *hdf5::Unlocked()));
+      const hdf5::Handle file = hdf5::open_file(table["file"].path());
       const std::string name = choose_dataset(*file, table["dataset"]);
       // A compressed chunk that did not stay in the cache would be inflated again for each few rows.
       const hdf5::Handle access(H5Pcreate(H5P_DATASET_ACCESS));
@@ -67,7 +67,7 @@ class Hdf5Array final : public ArrayFile {
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): taking a turn has worked before
   ~Hdf5Array() override {
-    const auto turn = hdf5::take_turn();
+    const hdf5::Turn turn;
     dataset_.reset();
   }
 
@@ -86,7 +86,7 @@ class Hdf5Array final : public ArrayFile {
 
  private:
   void in_turn(const std::function<void()>& calls) const {
-    const auto turn = hdf5::take_turn();
+    const hdf5::Turn turn;
     try {
       calls();
     } catch (const InputError&) {

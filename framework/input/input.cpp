@@ -3,11 +3,16 @@
 #include <fstream>
 
 #include "seam/input/document.hpp"
+#include "seam/input/nesting.hpp"
 
 namespace seam {
 namespace {
 
 using FlagByNode = std::map<const toml::node*, std::string>;
+
+[[noreturn]] void refuse_nesting(const std::string& where) {
+  Origin{where}.refuse(fmt::format("keys, lists and tables may be nested at most {} deep", deepest_nesting));
+}
 
 void attribute(const toml::node& node, const std::string& flag, FlagByNode& flags) {
   flags[&node] = flag;
@@ -28,6 +33,7 @@ void assign(toml::table& root, std::string_view key, const toml::node& value, co
             FlagByNode& flags) {
   const toml::path path(key);
   if (path.empty()) Origin{flag}.refuse(fmt::format("cannot read the key \"{}\"; write it as in time.steps", key));
+  if (path.size() > deepest_nesting) refuse_nesting(flag);
   toml::node* node = &root;
   for (std::size_t i = 0; i < path.size(); ++i) {
     const bool is_last = i + 1 == path.size();
@@ -62,10 +68,10 @@ std::string read_text(const std::filesystem::path& file, int most_mib) {
   const Origin origin{file.string()};
   std::ifstream stream(file, std::ios::binary);
   if (!stream) origin.refuse("cannot open it: " + std::generic_category().message(errno));
-  std::string text(max_bytes + 1, '\0');
-  stream.read(text.data(), std::ssize(text));
+  std::string text;
+  for (std::array<char, 1 << 16> block{}; stream && text.size() <= max_bytes;)
+    text.append(block.data(), stream.read(block.data(), std::ssize(block)).gcount());
   if (stream.bad()) origin.refuse("cannot read it: " + std::generic_category().message(errno));
-  text.resize(stream.gcount());
   if (text.size() > max_bytes) origin.refuse(fmt::format("such a file may have at most {} MiB", most_mib));
   if (text.find('\0') != std::string::npos) origin.refuse("is binary or UTF-16; save it as UTF-8 text");
   return text;
@@ -76,6 +82,7 @@ Input Input::read(const std::filesystem::path& file) { return parse(read_text(fi
 Input Input::parse(std::string_view text, const std::string& name) {
   auto document = std::make_shared<Entry::Document>();
   document->name = name;
+  if (const int line = line_nested_too_deep(text)) refuse_nesting(fmt::format("{}:{}", name, line));
   try {
     document->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -89,6 +96,11 @@ void Input::set(std::string_view assignment, const std::string& flag) {
   if (equals == std::string_view::npos) Origin{flag}.refuse(fmt::format("\"{}\" is not KEY=VALUE", assignment));
   const std::string_view key = trimmed(assignment.substr(0, equals));
   const std::string_view value = trimmed(assignment.substr(equals + 1));
+  // A formula may have any number of dots.
+  if (line_nested_too_deep(value) != 0) {
+    if (value.starts_with('[') || value.starts_with('{')) refuse_nesting(flag);
+    return set_text(key, value, flag);
+  }
   try {
     const toml::table parsed = toml::parse(fmt::format("value = {}", value));
     if (parsed.size() == 1) return assign(document_->root, key, *parsed.get("value"), flag, document_->flags);
@@ -101,6 +113,22 @@ void Input::set(std::string_view assignment, const std::string& flag) {
 
 void Input::set_text(std::string_view key, std::string_view text, const std::string& flag) {
   assign(document_->root, key, toml::value<std::string>(text), flag, document_->flags);
+}
+
+void Input::set_number(std::string_view key, double number) {
+  assign(document_->root, key, toml::value(number), "set_number", document_->flags);
+}
+
+void Input::set_numbers(std::string_view key, const std::vector<double>& numbers) {
+  toml::array list;
+  for (const double number : numbers) list.push_back(number);
+  assign(document_->root, key, list, "set_numbers", document_->flags);
+}
+
+void Input::set_function(std::string_view key, Formula::Function function) {
+  const std::string text = fmt::format("<function {}>", document_->functions.size());
+  set_text(key, text, "set_function");
+  document_->functions[text] = std::move(function);
 }
 
 Entry Input::root() const {

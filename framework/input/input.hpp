@@ -27,6 +27,7 @@ class Entry {
 
   double number() const;
   double positive() const;
+  double number_or(double otherwise) const { return *this ? number() : otherwise; }
   std::int64_t integer(std::int64_t least, std::int64_t greatest) const;
   bool boolean() const;
   std::string text() const;
@@ -70,6 +71,8 @@ std::string read_text(const std::filesystem::path& file, int most_mib = 1);
 
 class Input {
  public:
+  /// An empty one, for a program to fill. Copies of an input share its contents.
+  Input() : Input(parse("", "input")) {}
   static Input read(const std::filesystem::path& file);
   /// `name` stands for the file in messages.
   static Input parse(std::string_view text, const std::string& name);
@@ -77,7 +80,11 @@ class Input {
   /// Applies KEY=VALUE. A value that is not TOML is taken as text. `flag` is named in messages about it.
   void set(std::string_view assignment, const std::string& flag = "--set");
   /// As `set`, for a value that is text whatever it looks like.
-  void set_text(std::string_view key, std::string_view text, const std::string& flag);
+  void set_text(std::string_view key, std::string_view text, const std::string& flag = "set_text");
+  void set_number(std::string_view key, double number);
+  void set_numbers(std::string_view key, const std::vector<double>& numbers);
+  /// For a key that takes a formula in x, y and z.
+  void set_function(std::string_view key, Formula::Function function);
 
   Entry root() const;
   Entry operator[](std::string_view key) const { return root()[key]; }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <system_error>
+#include <utility>
 
 namespace seam::hdf5 {
 
@@ -31,7 +32,12 @@ class Handle {
   explicit Handle(hid_t id) : id_(check(id)) {}
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
-  ~Handle() { H5Idec_ref(id_); }
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  /// Closing writes what HDF5 has held back, and the destructor could not report a failure.
+  void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
   hid_t operator*() const { return id_; }
 
@@ -39,14 +45,24 @@ class Handle {
   hid_t id_;
 };
 
-/// Held by whoever calls HDF5, since most builds of it are not thread-safe.
-inline std::unique_lock<std::recursive_mutex> take_turn() {
-  static std::recursive_mutex mutex;
-  std::unique_lock turn(mutex);
-  H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
-  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
-  return turn;
-}
+/// Held by whoever calls HDF5, since most builds of it are not thread-safe. Meanwhile HDF5 prints no errors.
+class Turn {
+ public:
+  Turn() : lock_(mutex) {
+    check(H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_));
+    check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+ private:
+  inline static std::recursive_mutex mutex;
+
+  std::lock_guard<std::recursive_mutex> lock_;
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
 
 /// Access without locks, which many cluster file systems lack.
 struct Unlocked : Handle {

@@ -9,11 +9,12 @@
 
 namespace seam {
 
+/// Copies share their memory.
 struct HostArray {
   HostArray(const Box& box, Precision precision)
       : memory(new std::byte[box.volume() * size_of(precision)]), array{memory.get(), Layout::dense(box), precision} {}
 
-  std::unique_ptr<std::byte[]> memory;  // NOLINT(*-avoid-c-arrays): a vector would zero gigabytes on one thread
+  std::shared_ptr<std::byte[]> memory;  // NOLINT(*-avoid-c-arrays): a vector would zero gigabytes on one thread
   Array array;
 };
 
@@ -32,6 +33,8 @@ struct HostField {
 
   /// Has rank 0 visit arrays that together cover `box`, a few megabytes at a time, while the other ranks send them.
   void stream(const Box& box, const std::function<void(const Array&)>& visit) const;
+  /// The reverse: rank 0 fills arrays that cover all points, and the other ranks receive their pieces.
+  void scatter(const std::function<void(const Array&)>& fill) const;
 
   std::string name;
   Axes staggered;
@@ -40,6 +43,7 @@ struct HostField {
   std::vector<Piece> pieces;
   Ranks ranks;
   std::vector<HostArray> own;  // this rank's pieces, in order
+  std::string layer;           // "low" or "high", if these are only the points of one
 };
 
 }  // namespace seam

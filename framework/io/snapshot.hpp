@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,8 @@
 
 namespace seam {
 
-constexpr int snapshot_format_version = 1;
+/// Of snapshots, time series and checkpoints.
+constexpr int format_version = 1;
 
 /// What receivers have recorded at every step, and the solver's scalars at some.
 struct TimeSeries {
@@ -32,7 +32,22 @@ struct Snapshot {
   std::int64_t step = 0;
   double time = 0;
   std::optional<TimeSeries> series{};  // up to this step
+  std::string physics{};               // as `describe_physics` gives it
 };
+
+/// What any of Seam's HDF5 files says of itself. Of a later format, only the version is read.
+struct FileHeader {
+  int version = 0;
+  std::int64_t step = 0;
+  double time = 0;
+  std::string physics{};
+  std::vector<std::string> datasets{};
+};
+
+FileHeader read_header(const std::filesystem::path& file);
+
+/// For a program's start. At its exit, HDF5 would crash on a file that a full disk kept from closing.
+void skip_hdf5_clean_up();
 
 /// Streams all points of each field in turn.
 void write_hdf5(const Snapshot& snapshot, const std::filesystem::path& file);
@@ -41,10 +56,13 @@ void write_time_series(const Snapshot& snapshot, const std::filesystem::path& fi
 struct SeriesEntry {
   std::string file;  // the snapshot's name, in the XDMF file's folder
   double time = 0;
+  std::vector<std::string> fields;
 };
+/// By step.
+using Series = std::map<std::int64_t, SeriesEntry>;
 
-/// Lists a series of snapshots that have the grid and fields of `like`.
-void write_xdmf(const Snapshot& like, std::span<const SeriesEntry> series, const std::filesystem::path& file);
+/// Lists snapshots that have the grid of `like`, with those of its fields that each holds.
+void write_xdmf(const Snapshot& like, const Series& series, const std::filesystem::path& file);
 
 constexpr Box middle_plane(const Box& points) { return points.with(2, points.high.z / 2, points.high.z / 2 + 1); }
 

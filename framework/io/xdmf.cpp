@@ -30,7 +30,7 @@ std::string mesh(const Snapshot& like, Axes staggered, const SeriesEntry& entry)
                                 staggered, entry.time, size.z + 1, size.y + 1, size.x + 1, corner(2), corner(1),
                                 corner(0), spacing[2], spacing[1], spacing[0]);
   for (const HostField& field : like.fields)
-    if (field.staggered == staggered)
+    if (field.staggered == staggered && std::ranges::count(entry.fields, field.name) > 0)
       xml += fmt::format(R"(        <Attribute Name="{0}" Center="Cell">
           <DataItem Format="HDF" NumberType="Float" Precision="{1}" Dimensions="{2} {3} {4}">{5}:/{0}</DataItem>
         </Attribute>
@@ -41,14 +41,14 @@ std::string mesh(const Snapshot& like, Axes staggered, const SeriesEntry& entry)
 
 }  // namespace
 
-void write_xdmf(const Snapshot& like, std::span<const SeriesEntry> series, const std::filesystem::path& file) {
+void write_xdmf(const Snapshot& like, const Series& series, const std::filesystem::path& file) {
   std::set<Axes> staggerings;
   for (const HostField& field : like.fields) staggerings.insert(field.staggered);
   std::string xml = "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n";
   for (const Axes staggered : staggerings) {
     xml +=
         fmt::format("    <Grid Name=\"series_{}\" GridType=\"Collection\" CollectionType=\"Temporal\">\n", staggered);
-    for (const SeriesEntry& entry : series) xml += mesh(like, staggered, entry);
+    for (const auto& [step, entry] : series) xml += mesh(like, staggered, entry);
     xml += "    </Grid>\n";
   }
   write_text(file, xml + "  </Domain>\n</Xdmf>\n");

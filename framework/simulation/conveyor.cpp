@@ -17,6 +17,13 @@ std::int64_t tray_points(const Plan& plan, int device) {
 
 }  // namespace
 
+void copy_in_parallel(const Array& source, const Array& target, const Box& box) {
+  const std::vector<Box> pieces = chunks(box, 1 << 18);
+  parallel_for(std::ssize(pieces), [&](std::int64_t piece) {
+    host_array_kernels.copy_boxes(std::array{BoxCopy::between(source, target, pieces[piece])}, nullptr);
+  });
+}
+
 std::size_t Conveyor::host_bytes(const Plan& plan, int device) {
   return tray_count * tray_points(plan, device) * size_of(plan.problem.precision);
 }
@@ -49,10 +56,7 @@ void Conveyor::download(const Array& source, const Box& box, const Array& target
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     fetch(i + 1);
     trays_[i % tray_count].moved->synchronize();
-    const std::vector<Box> pieces = chunks(boxes[i], 1 << 18);
-    parallel_for(std::ssize(pieces), [&](std::int64_t piece) {
-      host_array_kernels.copy_boxes(std::array{BoxCopy::between(on_tray(i, boxes[i]), target, pieces[piece])}, nullptr);
-    });
+    copy_in_parallel(on_tray(i, boxes[i]), target, boxes[i]);
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace seam {
 
+/// Within the host's memory.
+void copy_in_parallel(const Array& source, const Array& target, const Box& box);
+
 class Conveyor {
  public:
   static std::size_t host_bytes(const Plan& plan, int device);

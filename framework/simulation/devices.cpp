@@ -2,55 +2,24 @@
 
 #include <map>
 
-#include "seam/device/device_json.hpp"
 #include "seam/device/host.hpp"
 #include "seam/simulation/words.hpp"
-#include "seam/topology/roster.hpp"
+#include "seam/topology/muster.hpp"
 
 namespace seam {
 
 namespace {
 
-Roster gather_seen(const Devices& own, const Ranks& ranks) {
-  auto list = nlohmann::json::array();
-  for (const auto& device : own) {
-    device->info().rank = ranks.own();
-    list.push_back(device->info());
-  }
-  Roster seen;
-  for (const std::string& text : ranks.gather_text(list.dump())) seen.push_back(nlohmann::json::parse(text));
-  return seen;
-}
-
-/// `own(info)` finds one of this rank's.
-template <class Own>
-Devices join(const Roster& roster, const Ranks& ranks, Own&& own) {
-  Devices local;
-  std::vector<std::size_t> free;
-  for (const DeviceInfo& info : roster[ranks.own()]) {
-    local.push_back(own(info));
-    local.back()->info() = info;
-    if (ranks.are_several()) free.push_back(local.back()->free_bytes());
-  }
-  free = ranks.gather(free);
-  Devices all;
-  auto next = local.begin();
-  for (const auto& infos : roster)
-    for (const DeviceInfo& info : infos)
-      all.push_back(info.rank == ranks.own() ? *next++ : make_remote_device(info, free[all.size()]));
-  return all;
-}
-
 Devices cpu_threads(const Options& options, const Ranks& ranks) {
   Devices cores;
   for (const int cpu : host_cpus()) cores.push_back(make_cpu_device(cpu));
-  Roster roster = share_out(gather_seen(cores, ranks));
+  Roster roster = share_out(gather_roster(cores, ranks));
   int number = 0;
   for (std::size_t rank = 0; rank < roster.size(); ++rank) {
     if (options.parts) roster[rank].resize(*options.parts * (rank + 1) / roster.size() - number, roster[rank].front());
     for (DeviceInfo& info : roster[rank]) info.label = fmt::format("cpu {}", info.number = number++);
   }
-  return join(roster, ranks, [](const DeviceInfo& info) { return make_cpu_device(info.number); });
+  return muster(roster, ranks, [](const DeviceInfo& info) { return make_cpu_device(info.number); });
 }
 
 void check_numbers(const Entry& devices, const std::vector<int>& numbers, const Roster& seen) {
@@ -82,7 +51,7 @@ DeviceChoice choose_devices(const Entry& devices, const Options& options, const 
   const std::vector<int> numbers =
       is_listed ? read_numbers(devices, 0, "use auto, cpu, gpu, or GPU numbers as in 0,2") : std::vector<int>{};
   const GpuSearch search = find_gpus();
-  Roster seen = gather_seen(search.gpus, ranks);
+  Roster seen = gather_roster(search.gpus, ranks);
   if (std::ranges::all_of(seen, &Roster::value_type::empty)) {
     if (!is_auto) devices.refuse(fmt::format("there is no GPU, as {}; use cpu", search.why_none));
     return {cpu_threads(options, ranks), search.why_none};
@@ -96,7 +65,15 @@ DeviceChoice choose_devices(const Entry& devices, const Options& options, const 
   const auto own = [&](const DeviceInfo& info) {
     return *std::ranges::find(search.gpus, info.uuid, [](const auto& gpu) { return gpu->info().uuid; });
   };
-  return {join(share_out(seen), ranks, own), "", is_listed};
+  return {muster(share_out(seen), ranks, own), "", is_listed};
+}
+
+DeviceChoice suited_to(const Problem& problem, DeviceChoice choice, const Entry& devices, const Options& options,
+                       const Ranks& ranks) {
+  const std::string obstacle = problem.obstacle_on(true);
+  if (obstacle.empty() || !choice.why_cpu.empty()) return choice;
+  if (devices && !devices.is("auto")) devices.refuse(obstacle + "; use cpu");
+  return {cpu_threads(options, ranks), obstacle};
 }
 
 }  // namespace seam

@@ -3,6 +3,7 @@
 
 #include "seam/device/ranks.hpp"
 #include "seam/simulation/options.hpp"
+#include "seam/simulation/problem.hpp"
 
 namespace seam {
 
@@ -17,5 +18,9 @@ struct DeviceChoice {
 
 /// CPU threads come one for each part, or else for each hardware thread. All ranks call it together.
 DeviceChoice choose_devices(const Entry& devices, const Options& options, const Ranks& ranks = {});
+
+/// That choice, or CPU threads if it was left open and the problem cannot run on GPUs.
+DeviceChoice suited_to(const Problem& problem, DeviceChoice choice, const Entry& devices, const Options& options,
+                       const Ranks& ranks);
 
 }  // namespace seam

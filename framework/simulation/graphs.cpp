@@ -59,6 +59,7 @@ std::string_view obstacle(const Plan& plan, const Fabric& fabric, const Reductio
   const auto uses = [&](TransportKind kind) { return std::ranges::count(plan.links, kind, &Link::transport) > 0; };
   if (passes_in_a_step(plan.problem.step, plan.fuse) > most_passes_in_a_step)
     return "a step has too many passes, or loops until a condition holds";
+  if (has_hand_written(plan.problem.step)) return "the host calls a hand-written stage at every step";
   if (plan.problem.changing_wall() != nullptr) return "the host evaluates the walls at every step";
   bool reduces = false;
   for_each_chain(plan.problem.step, 1, [&](const Chain& chain, std::int64_t /*times*/) { reduces |= chain.reduces(); });

@@ -54,7 +54,7 @@ void refuse_if_too_large(const Plan& plan, const MemoryUse& use, const Origin& g
   for (const auto& device : plan.devices)
     if (const DeviceInfo& info = device->info(); info.is_gpu() && !info.is_remote)
       check(needed[info.uuid], device->free_bytes(), info.label, ", or more GPUs");
-  check(needed[""], host_free_bytes(), "the host", ", or fewer output.fields");
+  check(needed[""], host_free_bytes(), "the host", ", or fewer output.fields and output.checkpoint_seconds = 0");
 }
 
 }  // namespace seam

@@ -10,7 +10,7 @@ struct MemoryUse {
   std::size_t host = 0;  // of this machine, beyond what CPU devices take
 };
 
-/// `snapshot_bytes` is the host memory that holds a snapshot while it is written.
+/// `snapshot_bytes` is the host memory that holds snapshots and checkpoints while they are written.
 MemoryUse memory_use(const Plan& plan, std::size_t snapshot_bytes);
 
 /// Refuses a plan that needs more of any memory than is free, in the name of `grid`.

@@ -32,12 +32,12 @@ Part::Part(const Plan& plan, int index, const ScalarStore& scalars, Queue& queue
       scalars_(scalars),
       parts_on_gpu_(ceil_div(plan.split.parts(), std::max(1, count_gpus(plan.devices)))),
       arrays_(plan.doubled.size()),
-      walls_(plan, index),
-      points_(plan, index, queue) {
+      walls_(plan, index) {
   const Problem& problem = plan.problem;
   frame_.grid = problem.grid, frame_.core = problem.grid.core(), frame_.layout = plan.layout(index);
   for (int axis = 0; axis < 3; ++axis) frame_.folds[axis] = plan.fold(index, axis);
-  frame_.points = points_.table(), frame_.dt = problem.dt, frame_.stop = scalars.stop();
+  frame_.dt = problem.dt, frame_.stop = scalars.stop();
+  place_points(queue);
 
   for (int field = 0; field < std::ssize(arrays_); ++field)
     for (int copy = 0; copy < (plan.doubled[field] ? 2 : 1); ++copy)
@@ -49,12 +49,13 @@ Part::Part(const Plan& plan, int index, const ScalarStore& scalars, Queue& queue
   }
 }
 
-void Part::poison(Queue& queue) const {
-  for (int field = 0; field < std::ssize(arrays_); ++field)
-    for (const Buffer& array : arrays_[field])
-      queue.run([&kernels = kernels_, memory = array.get(), bytes = plan_.array_bytes(index_, field)](Stream stream) {
-        kernels.set_bytes(memory, 0xFF, bytes, stream);
-      });
+void Part::place_points(Queue& queue) { frame_.points = points_.emplace(plan_, index_, queue).table(); }
+
+void Part::poison(Queue& queue, int field) const {
+  for (const Buffer& array : arrays_[field])
+    queue.run([&kernels = kernels_, memory = array.get(), bytes = plan_.array_bytes(index_, field)](Stream stream) {
+      kernels.set_bytes(memory, 0xFF, bytes, stream);
+    });
 }
 
 Array Part::array(int field, Index point) const {
@@ -98,8 +99,8 @@ void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t s
     });
 }
 
-Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) const {
-  Launch launch{frame_, {}, {}};
+Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) {
+  Launch launch{frame_, {}, {}, &stream_state_};
   Frame& frame = launch.frame;
   frame.box = box, frame.counted = plan_.split.box(index_) & box;
   frame.step = moment.step_of(sweep.first_repeat), frame.repeats = sweep.repeats;

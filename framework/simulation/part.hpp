@@ -22,15 +22,19 @@ class Part {
  public:
   Part(const Plan& plan, int index, const ScalarStore& scalars, Queue& queue);
 
-  /// Fills the arrays with NaN, so that reading a ghost that nothing has filled cannot go unseen.
-  void poison(Queue& queue) const;
+  /// Fills a field's arrays with NaN, so that reading a ghost that nothing has filled cannot go unseen.
+  void poison(Queue& queue, int field) const;
+  /// Takes up the sources and receivers that the plan has now.
+  void place_points(Queue& queue);
 
   int index() const { return index_; }
   /// The field's latest values. If it is confined, only in the layer that holds `point`.
   Array array(int field, Index point = {}) const;
   /// The boxes in which the part owns points of a field.
   std::vector<Box> owned(int field) const;
-  PartPoints& points() { return points_; }
+  PartPoints& points() { return *points_; }
+  /// What hand-written kernels keep for its stream.
+  std::shared_ptr<void>& stream_state() { return stream_state_; }
   PartWalls& walls() { return walls_; }
 
   /// The box that a sweep must write.
@@ -41,7 +45,7 @@ class Part {
   void pin_walls(Queue& queue, int field, std::int64_t step);
 
   /// The launch of a sweep on a piece of its target. Its results become the latest at `turn`.
-  Work launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) const;
+  Work launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box);
   void turn(const ChainPlan& chain, const Sweep& sweep);
 
  private:
@@ -57,7 +61,8 @@ class Part {
   std::vector<std::vector<Buffer>> arrays_;  // by field: the latest and, if it is doubled, the next
   std::map<std::string_view, Buffer> profiles_;
   PartWalls walls_;
-  PartPoints points_;
+  std::optional<PartPoints> points_;
+  std::shared_ptr<void> stream_state_;
 };
 
 }  // namespace seam

@@ -155,6 +155,9 @@ Plan make_plan(Problem problem, const Options& options, Devices devices) {
   plan.problem = std::move(problem);
   plan.devices = std::move(devices);
   if (options.parts) plan.devices = keep_first(plan.devices, *options.parts);
+  if (const std::string obstacle = plan.problem.obstacle_on(count_gpus(plan.devices) > 0);
+      !obstacle.empty() && !options.is_supposed)
+    throw InputError(obstacle + "; use other devices");
   plan.executor = choose_executor(plan, options);
   if (const auto obstacle = obstacle_to(options.transport.value_or(TransportKind::direct), plan.devices);
       !obstacle.empty() && !options.is_supposed)

@@ -1,6 +1,6 @@
 #include "seam/simulation/point_input.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 
@@ -13,7 +13,7 @@ namespace {
 
 using Wavelet = std::function<double(double time)>;
 
-constexpr int most_receivers = 1'000'000;
+constexpr int most_receivers = 1'000'000, most_samples = 100'000'000;
 
 Position read_position(const Entry& list, const Grid& grid) {
   const std::vector<Entry> numbers = components(list, grid.dims);
@@ -44,9 +44,10 @@ std::vector<double> read_samples(const Entry& wavelet) {
   } else {
     const auto file = ArrayFile::open(wavelet, {});
     const ArrayFile::Counts& shape = file->shape();
-    if (std::ranges::count(shape, product_of(shape)) == 0)
-      wavelet["file"].refuse(fmt::format("its shape is ({}); give one list of samples", fmt::join(shape, ", ")));
-    if (product_of(shape) > 0) samples = file->read(ArrayFile::Counts(shape.size()), shape);
+    if (std::ranges::count(shape, product_of(shape)) == 0 || product_of(shape) > most_samples)
+      wavelet["file"].refuse(
+          fmt::format("its shape is ({}); give one list of up to 1e8 samples", fmt::join(shape, ", ")));
+    samples = file->read(ArrayFile::Counts(shape.size()), shape);
   }
   if (samples.empty() || !std::ranges::all_of(samples, [](double sample) { return std::isfinite(sample); }))
     wavelet.refuse("give at least one sample, and only finite ones");
@@ -100,13 +101,18 @@ void add_receivers(const Entry& entry, const Grid& grid, std::vector<Position>& 
 
 }  // namespace
 
-PointSettings read_points(const Input& input, const Problem& problem, const SetupBase::PointRules& rules) {
-  PointSettings points{rules.radius, {}, {}, rules.recorded};
+PointSettings read_points(const Input& input, const Problem& problem) {
+  PointSettings points = problem.points;
+  for (const char* key : {"source", "receiver"})
+    if (!points.feeds && input[key])
+      input[key].origin().refuse(fmt::format("{} has no point sources or receivers; remove it", problem.solver));
+  if (input["source"]) points.sources.clear();
+  if (input["receiver"]) points.receivers.clear();
   for (const Entry& entry : input["source"].one_or_more()) {
-    std::vector<Feed> feeds = rules.feeds(entry);
+    std::vector<Feed> feeds = points.feeds(entry);
     entry.allow_only({"position", "wavelet", "frequency", "interval", "delay", "amplitude"});
     const double amplitude = entry["amplitude"] ? entry["amplitude"].number() : 1;
-    const auto signal = [amplitude, wavelet = read_wavelet(entry, problem.grid), moment = rules.moment,
+    const auto signal = [amplitude, wavelet = read_wavelet(entry, problem.grid), moment = points.moment,
                          dt = problem.dt](std::int64_t step) {
       return amplitude * wavelet((static_cast<double>(step) + moment) * dt);
     };
@@ -122,6 +128,19 @@ PointSettings read_points(const Input& input, const Problem& problem, const Setu
         fmt::format("their traces need {:.3g} GB, and the host has {} free; use fewer receivers or steps", bytes / 1e9,
                     in_bytes(host_free_bytes())));
   return points;
+}
+
+void check_points(const Problem& problem, const PointSettings& points) {
+  std::vector<std::string_view> fields = points.recorded;
+  for (const PointSource& source : points.sources)
+    for (const Feed& feed : source.feeds) fields.push_back(feed.field);
+  for_each_chain(problem.step, 1, [&](const Chain& chain, std::int64_t /*times*/) {
+    for (const Use& use : chain.uses)
+      if (use.role == Role::points) std::erase(fields, use.id.name);
+  });
+  if (!fields.empty())
+    throw std::logic_error(
+        fmt::format("sources or receivers use {0}, and no stage of the step has seam::Points<{0}>", fields.front()));
 }
 
 }  // namespace seam

@@ -4,7 +4,7 @@
 
 #include "seam/kernels/stages.hpp"
 #include "seam/simulation/boundary.hpp"
-#include "seam/simulation/setup.hpp"
+#include "seam/simulation/point_input.hpp"
 #include "seam/simulation/words.hpp"
 
 namespace seam {
@@ -90,19 +90,6 @@ void gather_scalars(Problem& problem) {
   });
 }
 
-void check_points(const Problem& problem) {
-  std::vector<std::string_view> fields = problem.points.recorded;
-  for (const PointSource& source : problem.points.sources)
-    for (const Feed& feed : source.feeds) fields.push_back(feed.field);
-  for_each_chain(problem.step, 1, [&](const Chain& chain, std::int64_t /*times*/) {
-    for (const Use& use : chain.uses)
-      if (use.role == Role::points) std::erase(fields, use.id.name);
-  });
-  if (!fields.empty())
-    throw std::logic_error(
-        fmt::format("sources or receivers use {0}, and no stage of the step has seam::Points<{0}>", fields.front()));
-}
-
 /// What the solver has not seen to itself.
 void read_the_rest(Problem& problem, const Input& input, const SetupBase::Claims& claims) {
   const std::vector<Axes> walled = gather_fields(problem, input["grid"]["cells"]);
@@ -118,9 +105,7 @@ void read_the_rest(Problem& problem, const Input& input, const SetupBase::Claims
   }
   if (const Formula* wall = problem.changing_wall(); wall != nullptr && problem.end)
     wall->origin().refuse("uses t, which the host cannot know ahead if the time step adapts; remove it");
-  for (const char* key : {"source", "receiver"})
-    if (!claims.points && input[key])
-      input[key].origin().refuse(fmt::format("{} has no point sources or receivers; remove it", problem.solver));
+  if (!claims.points) problem.points = read_points(input, problem);
 }
 
 }  // namespace
@@ -144,6 +129,25 @@ const Formula* Problem::changing_wall() const {
   return nullptr;
 }
 
+bool Problem::is_constant(int field) const {
+  bool is_written = false;
+  for_each_action([&](const Action& action) {
+    for (const Use& use : uses_of(action)) is_written |= use.role == Role::write && use.id.name == fields[field].name;
+  });
+  return !is_written;
+}
+
+std::string Problem::obstacle_on(bool is_gpu) const {
+  std::string obstacle;
+  for_each_chain([&](const Chain& chain, std::int64_t /*times*/) {
+    if (!(is_gpu ? chain.plain : chain.kokkos).empty()) return;
+    obstacle = chain.is_hand_written ? fmt::format("the hand-written stage that uses {} has no kernel for {}",
+                                                   chain.uses.front().id.name, is_gpu ? "GPUs" : "the CPU")
+                                     : fmt::format("{} is compiled for the CPU only", solver);
+  });
+  return obstacle;
+}
+
 int add_field(Problem& problem, const Id& id) {
   const Axes staggered = id.staggered & ((1U << problem.grid.dims) - 1);
   if (problem.field_named(id.name) < 0)
@@ -154,10 +158,18 @@ int add_field(Problem& problem, const Id& id) {
   return field;
 }
 
-Problem read_problem(const Input& input, std::span<const Solver> solvers, Means means) {
+void refuse_unless_alike(const Input& input, const Ranks& ranks) {
+  const std::vector<std::string> texts = ranks.gather_text(input.as_toml());
+  const auto other = std::ranges::find_if(texts, [&](const std::string& text) { return text != texts.front(); });
+  if (other != texts.end())
+    Origin{input.name()}.refuse(
+        fmt::format("in rank {}, differs from the input of rank 0; give all ranks the same", other - texts.begin()));
+}
+
+Problem read_problem(const Input& input, std::span<const Solver> solvers, const Means& means) {
   std::vector<std::string_view> names;
   for (const Solver& solver : solvers) names.push_back(solver.name);
-  const Solver& solver = solvers[input["solver"].choice(names)];
+  const Solver& solver = solvers[solvers.size() == 1 && !input["solver"] ? 0 : input["solver"].choice(names)];
   input.root().allow_only({"solver", "precision", "grid", "time", solver.name, "initial", "boundary", "source",
                            "receiver", "output", "run"});
 
@@ -173,7 +185,7 @@ Problem read_problem(const Input& input, std::span<const Solver> solvers, Means 
   problem.step = solver.set_up(setup);
   if (!claims.time) setup.time_step();
   gather_scalars(problem);
-  check_points(problem);
+  check_points(problem, problem.points);
   read_the_rest(problem, input, claims);
   return problem;
 }

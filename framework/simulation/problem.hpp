@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "seam/input/formula.hpp"
+#include "seam/input/input.hpp"
 #include "seam/simulation/sequence.hpp"
 
 namespace seam {
@@ -42,11 +42,17 @@ struct PointSource {
   std::vector<Feed> feeds;
 };
 
-struct PointSettings {
-  int radius = 1;  // of the interpolation, in cells
-  std::vector<PointSource> sources;
-  std::vector<Position> receivers;
+/// How a solver takes [[source]] and [[receiver]].
+struct PointRules {
+  int radius = 1;                          // 1 interpolates linearly, and 4 with a windowed sinc
+  double moment = 0;                       // within the step, as a share of it, at which signals are sampled
   std::vector<std::string_view> recorded;  // fields
+  std::function<std::vector<Feed>(const Entry& source)> feeds;  // kept for later sources, so it owns what it needs
+};
+
+struct PointSettings : PointRules {
+  std::vector<PointSource> sources{};
+  std::vector<Position> receivers{};
 
   bool empty() const { return sources.empty() && receivers.empty(); }
   std::int64_t traces() const { return std::ssize(receivers) * std::ssize(recorded); }
@@ -71,6 +77,7 @@ struct Problem {
   std::optional<Condition> end;
   double end_time = HUGE_VAL;  // that the condition stands for
   bool is_steady = false;      // a step solves it, and leaves little for the next
+  bool is_estimated = false;   // its time step rests on samples of a field
   std::vector<FieldSetting> fields;
   std::map<std::string_view, ProfileSetting> profiles;
   std::vector<std::string_view> scalars, shown_scalars;
@@ -85,6 +92,10 @@ struct Problem {
   Axes staggered() const;
   /// The first wall that depends on the time, or null.
   const Formula* changing_wall() const;
+  /// Whether no stage ever writes it.
+  bool is_constant(int field) const;
+  /// Why it cannot run on a GPU, or on the CPU; empty if it can.
+  std::string obstacle_on(bool is_gpu) const;
   /// The pieces of `box` in which a field exists.
   std::vector<Box> pieces_of(int field, const Box& box) const { return grid.in_layers(box, fields[field].region); }
 

@@ -3,7 +3,7 @@
 namespace seam {
 
 Recorder::Recorder(const Plan& plan, std::vector<PartPoints*> parts, Ranks ranks)
-    : plan_(plan), parts_(std::move(parts)), ranks_(ranks) {
+    : plan_(plan), parts_(std::move(parts)), ranks_(std::move(ranks)) {
   for (const PartPoints* part : parts_)
     for (int place = 0; place < std::ssize(part->terms()); ++place)
       terms_.push_back({part->terms()[place], static_cast<int>(part->terms().size()), place});

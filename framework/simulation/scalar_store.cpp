@@ -18,6 +18,11 @@ ScalarStore::ScalarStore(const Problem& problem, Device& device, Queue& queue)
 
 void ScalarStore::clear() { clear(bytes(problem_)); }
 
+void ScalarStore::assign(const std::map<std::string, double>& values) {
+  clear();
+  for (const auto& [name, value] : values) copy_and_wait(device_, queue_, cell(name), &value, sizeof value);
+}
+
 void ScalarStore::clear(std::size_t first_bytes) {
   queue_.run([&kernels = kernels_, memory = memory_.get(), first_bytes](Stream stream) {
     kernels.set_bytes(memory, 0, first_bytes, stream);

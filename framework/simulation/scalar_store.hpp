@@ -16,6 +16,8 @@ class ScalarStore {
 
   /// Sets all to 0.
   void clear();
+  /// Starts anew with these values.
+  void assign(const std::map<std::string, double>& values);
 
   ScalarCell* cell(std::string_view name) const;
   /// For kernels to look at; null if the problem has no loop that could stop.

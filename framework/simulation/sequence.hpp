@@ -64,4 +64,14 @@ inline bool has_conditions(const Sequence& body) {
                              [](const Action& action) { return action.condition || has_conditions(action.body); });
 }
 
+inline bool has_hand_written(const Sequence& body) {
+  return std::ranges::any_of(body, [](const Action& action) {
+    return (action.chain && action.chain->is_hand_written) || has_hand_written(action.body);
+  });
+}
+
+/// Whether the stop flag can idle `body`, so that a loop's iterations may be issued before they are known to be needed.
+/// A loop within it would take the flag for itself.
+inline bool can_be_idled(const Sequence& body) { return !has_conditions(body) && !has_hand_written(body); }
+
 }  // namespace seam

@@ -13,13 +13,39 @@ namespace {
 
 constexpr double rounding = 1e-12;
 
+/// Over an even lattice of cells, from wall to wall.
+Formula::Range sampled_range(const Formula& formula, const Grid& grid) {
+  const int gaps = grid.dims == 3 ? 24 : 128;
+  const auto value_in = formula.sampler(grid);
+  Formula::Range range{HUGE_VAL, -HUGE_VAL};
+  for_each(Box{{}, {gaps + 1, gaps + 1, grid.dims == 3 ? gaps + 1 : 1}}, [&](Index cell) {
+    for (int axis = 0; axis < 3; ++axis) cell[axis] = static_cast<int>((grid.cells[axis] - 1LL) * cell[axis] / gaps);
+    const double value = value_in(cell, 0);
+    range = range | Formula::Range{value, value};
+  });
+  return range;
+}
+
 }  // namespace
+
+double SetupBase::spacing() const {
+  for (int axis = 1; axis < grid().dims; ++axis)
+    if (std::abs(grid().spacing[axis] / grid().spacing[0] - 1) > 1e-6)
+      input_["grid"]["size"].refuse(
+          fmt::format("{} needs one spacing along all axes; make size proportional to cells", problem_.solver));
+  return grid().spacing[0];
+}
 
 Formula SetupBase::formula(const Entry& entry, std::optional<double> otherwise) const {
   return !entry && otherwise ? Formula(*otherwise, entry.origin()) : entry.field(grid().cells, grid().dims);
 }
 
 Formula::Range SetupBase::range_of(const Formula& formula) const {
+  constexpr std::int64_t most_scanned_for_a_plan = 1 << 20;
+  if (means_.is_only_planned && formula.distinct(grid().points()).volume() > most_scanned_for_a_plan) {
+    problem_.is_estimated = true;
+    return sampled_range(formula, grid());
+  }
   const std::size_t field_bytes = grid().cells.product() * size_of(precision());
   if (!formula.constant() && field_bytes > means_.memory)
     input_["grid"]["cells"].refuse(fmt::format("each field needs {}, and the devices have {} free; use fewer cells",
@@ -116,7 +142,8 @@ void SetupBase::layer(int axis, int side, int cells, const Origin& origin) {
 void SetupBase::points(const PointRules& rules) {
   if (problem_.dt == 0) throw std::logic_error("sources and receivers need a fixed time step: call time_step first");
   claims_.points = true;
-  problem_.points = read_points(input_, problem_, rules);
+  problem_.points = {rules};
+  problem_.points = read_points(input_, problem_);
 }
 
 void SetupBase::refuse_precision_and_dims() const {

@@ -15,6 +15,7 @@ namespace seam {
 struct Means {
   std::size_t memory = std::numeric_limits<std::size_t>::max();
   Ranks ranks{};
+  bool is_only_planned = false;  // so samples of a large grid will do
 };
 
 /// A solver's view of the input while it is being set up. solver.hpp adds the precision and the dimensions.
@@ -28,9 +29,11 @@ class SetupBase {
   };
 
   SetupBase(Problem& problem, Claims& claims, const Input& input, Means means)
-      : problem_(problem), claims_(claims), input_(input), means_(means) {}
+      : problem_(problem), claims_(claims), input_(input), means_(std::move(means)) {}
 
   const Grid& grid() const { return problem_.grid; }
+  /// The cells' edge. Refuses a grid on which that differs between axes.
+  double spacing() const;
   Precision precision() const { return problem_.precision; }
   /// The table that is named after the solver.
   Entry input() const { return input_[problem_.solver]; }
@@ -100,13 +103,6 @@ class SetupBase {
   /// Makes the cells along a wall a layer. `origin` is blamed if the two layers of an axis overlap.
   void layer(int axis, int side, int cells, const Origin& origin = {});
 
-  /// How the solver takes [[source]] and [[receiver]].
-  struct PointRules {
-    int radius = 1;     // 1 interpolates linearly, and 4 with a windowed sinc
-    double moment = 0;  // within the step, as a share of it, at which signals are sampled
-    std::vector<std::string_view> recorded;
-    std::function<std::vector<Feed>(const Entry& source)> feeds;
-  };
   /// Comes after `time_step`.
   void points(const PointRules& rules);
 
@@ -140,7 +136,10 @@ struct Solver {
   std::function<Sequence(SetupBase&)> set_up;
 };
 
+/// Ranks with different inputs would plan differently, and wait for each other for ever. All call it together.
+void refuse_unless_alike(const Input& input, const Ranks& ranks);
+
 /// Reads all but [run] and [output]. All of the ranks call it together.
-Problem read_problem(const Input& input, std::span<const Solver> solvers, Means means = {});
+Problem read_problem(const Input& input, std::span<const Solver> solvers, const Means& means = {});
 
 }  // namespace seam

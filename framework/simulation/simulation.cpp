@@ -25,34 +25,65 @@ Simulation::Simulation(Plan plan)
     if (exchange_.is_refused(link))
       throw std::runtime_error("a link that passed its test was then refused; try --transport staged or mpi");
   std::map<int, Queue*> queues;
-  std::vector<PartPoints*> points;
   for (const int device : fabric_.local()) {
     Worker& worker = *(workers_[device] = std::make_unique<Worker>(plan_, device, exchange_, board_, fabric_));
     queues[device] = &worker.queue();
-    std::ranges::copy(worker.points(), std::back_inserter(points));
   }
-  recorder_ = std::make_unique<Recorder>(plan_, std::move(points), ranks());
+  start_recorder();
   plan_.has_graphs = decide_on_graphs(plan_, fabric_, board_, queues);
-  on_each_device([](Worker& worker, int /*device*/) { worker.start(), worker.get_ready(); });
+  on_each_device([](Worker& worker, int /*device*/) { worker.load(), worker.start(), worker.get_ready(); });
   exchange_.forget_traffic();
 }
 
 Simulation::~Simulation() = default;
 
-void Simulation::restart() {
-  on_each_device([](Worker& worker, int /*device*/) { worker.start(); });
-  recorder_->clear();
-  step_ = 0, time_ = steps_left_ = 0, has_ended_ = is_fresh_ = false;
+void Simulation::start_recorder() {
+  std::vector<PartPoints*> points;
+  for (const auto& [device, worker] : workers_) std::ranges::copy(worker->points(), std::back_inserter(points));
+  recorder_ = std::make_unique<Recorder>(plan_, std::move(points), ranks());
 }
 
-void Simulation::advance(std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
+void Simulation::restart(PointSettings points) {
+  plan_.problem.points = std::move(points);
+  for (const auto& [device, worker] : workers_) worker->place_points();  // the sources' gains take one thread at a time
+  start_recorder();
+  restart();
+}
+
+void Simulation::restart() {
+  on_each_device([](Worker& worker, int /*device*/) { worker.load(), worker.start(); });
+  recorder_->clear(), bookmark_.clear();
+  step_ = 0, time_ = steps_left_ = 0, has_ended_ = is_fresh_ = was_written_ = false, owed_ = Owed::nothing;
+}
+
+Checkpoint Simulation::checkpoint() {
+  catch_up();
+  Checkpoint checkpoint{{plan_.problem.grid, "", {}, step_, time_, time_series()}, {}, bookmark_};
+  for (const auto& [name, value] : scalars()) checkpoint.scalars.emplace(name, value);
+  return checkpoint;
+}
+
+void Simulation::restore(const Checkpoint& checkpoint) {
+  catch_up();
+  on_each_device([&](Worker& worker, int /*device*/) { worker.restore(checkpoint); });
+  exchange_.forget_traffic();
+  recorder_->series() = *checkpoint.state.series;
+  step_ = checkpoint.state.step, time_ = checkpoint.state.time, bookmark_ = checkpoint.bookmark;
+  steps_left_ = 0, is_fresh_ = false, has_ended_ = time_ >= plan_.problem.end_time && !is_within_step();
+}
+
+void Simulation::advance(std::int64_t steps, const std::function<void(std::int64_t)>& progress,
+                         std::int64_t iterations) {
+  catch_up();
   const bool has_points = !plan_.problem.points.empty();
   for (const std::int64_t end = step_ + steps; step_ < end && !has_ended_;) {
     const std::int64_t first = step_;
     const std::int64_t stretch = std::min(end - first, next_stretch());
-    if (has_points) stall_for_output([&] { recorder_->prepare(first, stretch); });
-    advance_devices(stretch, progress);
-    if (has_points) stall_for_output([&] { recorder_->collect(first, step_ - first); });
+    if (has_points) stall(Cause::output, [&] { recorder_->prepare(first, stretch); });
+    // What receivers have taken of a step in progress is only on the devices.
+    advance_devices(stretch, progress, has_points ? Pause::never : iterations);
+    if (is_within_step()) return;
+    if (has_points) stall(Cause::output, [&] { recorder_->collect(first, step_ - first); });
   }
 }
 
@@ -61,17 +92,19 @@ std::int64_t Simulation::next_stretch() const {
   const std::int64_t longest =
       problem.points.empty() ? std::numeric_limits<std::int64_t>::max() : recorder_->longest_stretch();
   if (!problem.end) return longest;
-  if (has_conditions(problem.step)) return 1;
+  if (!can_be_idled(problem.step)) return 1;
   // Steps past the end do nothing, but take time, and the time step may yet grow.
   const double likely = std::min(steps_left_ + 1, 4.0 * static_cast<double>(step_));
   return std::min(longest, static_cast<std::int64_t>(std::clamp(likely, 8.0, 4096.0)));
 }
 
 // The stepping lasts from the first device's start to the last one's end. Only within a rank do they share a clock.
-void Simulation::advance_devices(std::int64_t steps, const std::function<void(std::int64_t)>& progress) {
+void Simulation::advance_devices(std::int64_t steps, const std::function<void(std::int64_t)>& progress,
+                                 std::int64_t iterations) {
   std::vector<Worker::Window> windows(plan_.devices.size(), {HUGE_VAL, -HUGE_VAL});
   on_each_device([&](Worker& worker, int device) {
-    windows[device] = worker.advance(step_, steps, device == fabric_.local().front() ? progress : nullptr);
+    windows[device] =
+        worker.advance(step_, steps, {iterations, bookmark_}, device == fabric_.local().front() ? progress : nullptr);
   });
   const double begin = std::ranges::min(windows, {}, &Worker::Window::begin).begin;
   const double seconds = ranks().greatest(std::ranges::max(windows, {}, &Worker::Window::end).end - begin);
@@ -80,17 +113,28 @@ void Simulation::advance_devices(std::int64_t steps, const std::function<void(st
     worker->timeline().add_idle_time(Cause::host, windows[device].begin - begin);
   }
   const LoopState& loop = windows[fabric_.local().front()].loop;
+  const Pause& pause = windows[fabric_.local().front()].pause;
   wall_seconds_ += seconds, step_ += loop.done, has_ended_ = loop.stop != 0, is_fresh_ = false;
   time_ = static_cast<double>(step_) * plan_.problem.dt;
+  bookmark_ = pause.failure.empty() ? pause.bookmark : Bookmark{};
+  if (!pause.failure.empty()) throw StepFailure(step_ + 1, pause.failure);
   if (!plan_.problem.end) return;
   const auto clock = scalars();
   time_ = clock.at(Time::id.name), steps_left_ = loop.value / clock.at(TimeStep::id.name);
   if (!std::isfinite(time_))
-    throw std::runtime_error(fmt::format("in step {}, no time step is stable: the run blew up", step_));
+    throw StepFailure(step_, fmt::format("in step {}, no time step is stable: the run blew up", step_));
+}
+
+void Simulation::catch_up() {
+  const Owed owed = std::exchange(owed_, Owed::nothing);
+  if (owed == Owed::nothing) return;
+  on_each_device(
+      [&](Worker& worker, int /*device*/) { owed == Owed::start ? worker.start() : worker.exchange_all_ghosts(); });
 }
 
 void Simulation::refresh() {
-  if (std::exchange(is_fresh_, true) || plan_.problem.output.empty()) return;
+  catch_up();
+  if (is_within_step() || std::exchange(is_fresh_, true) || plan_.problem.output.empty()) return;
   on_each_device([&](Worker& worker, int /*device*/) { worker.refresh(step_); });
 }
 
@@ -115,61 +159,20 @@ void Simulation::sample_scalars() {
   columns["step"].push_back(static_cast<double>(step_)), columns["time"].push_back(time_);
 }
 
-Digest Simulation::digest() {
-  refresh();
-  std::vector<Digest> shares(plan_.devices.size());
-  on_each_device([&](Worker& worker, int device) { shares[device] = worker.digest(step_); });
-  Digest total;
-  for (const Digest& share : shares) total += share;
-  return ranks().sum(std::vector{total}).front();
-}
-
-HostField Simulation::room_for(int field) const {
-  const FieldSetting& setting = plan_.problem.fields.at(field);
-  const Box points = plan_.problem.grid.points(setting.staggered);
-  std::vector<HostField::Piece> pieces{{0, points}};
-  if (ranks().are_several()) {
-    pieces.resize(plan_.split.parts());
-    for (int part = 0; part < plan_.split.parts(); ++part)
-      pieces[part] = {plan_.devices[plan_.device_of(part)]->info().rank, plan_.split.box(part, setting.staggered)};
-  }
-  return {setting.name, setting.staggered, points, plan_.problem.precision, std::move(pieces), ranks()};
-}
-
-void Simulation::read(HostField& target) {
-  refresh();
-  const int field = plan_.problem.field_named(target.name);
-  if (plan_.problem.fields[field].region != everywhere)
-    for (const HostArray& piece : target.own)
-      std::fill_n(piece.array.data, piece.array.layout.box.volume() * size_of(target.precision), std::byte{});
-  on_each_device([&](Worker& worker, int /*device*/) {
-    for (const HostArray& piece : target.own) worker.download(field, step_, piece.array);
-  });
-}
-
-void Simulation::stall_for_output(const std::function<void()>& stall) {
-  const Range range("output");
+void Simulation::stall(Cause cause, const std::function<void()>& task) {
+  const Range range(cause == Cause::output ? "output" : "host");
   const double begin = host_seconds();
-  stall();
+  task();
   const double seconds = ranks().greatest(host_seconds() - begin);
   wall_seconds_ += seconds;
-  for (const auto& [device, worker] : workers_) worker->timeline().add_idle_time(Cause::output, seconds);
+  for (const auto& [device, worker] : workers_) worker->timeline().add_idle_time(cause, seconds);
 }
 
 std::vector<Ledger> Simulation::ledgers() const {
   std::vector<Ledger> all(plan_.split.parts());
   for (const auto& [device, worker] : workers_)
     std::ranges::copy(worker->timeline().ledgers(), all.begin() + plan_.parts_on(device).front());
-  all = ranks().sum(all);
-  if (plan_.devices.size() == 1) return all;
-  // A device that sends while its neighbour is still computing books that as link time, yet has lost none by it.
-  const std::vector<double> transfers =
-      transfer_seconds(plan_.links, traffic(), static_cast<int>(plan_.devices.size()));
-  for (int part = 0; part < plan_.split.parts(); ++part) {
-    const double beyond = std::max(0.0, all[part][Cause::link] - transfers[plan_.device_of(part)]);
-    all[part][Cause::link] -= beyond, all[part][Cause::imbalance] += beyond;
-  }
-  return all;
+  return exchange_.joined(all);
 }
 
 void Simulation::forget_times() {

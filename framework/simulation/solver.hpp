@@ -1,6 +1,7 @@
 // All that a solver includes.
 #pragma once
 
+#include "seam/kernels/hand_written.hpp"
 #include "seam/kernels/make_chain.hpp"
 #include "seam/simulation/setup.hpp"
 
@@ -34,7 +35,7 @@ class Setup : public SetupBase {
   explicit Setup(const SetupBase& base) : SetupBase(base) {}
 
   static bool suits(const SetupBase& base) {
-    return base.grid().dims == Dims && size_of(base.precision()) == sizeof(Real);
+    return base.grid().dims == Dims && base.precision() == precision_of<Real>;
   }
 
   /// Stages that run one after the other, and on a GPU as one kernel.
@@ -46,6 +47,11 @@ class Setup : public SetupBase {
   template <class... Functors>
   Action plain_stages(const Functors&... functors) const {
     return {.chain = make_chain<Real, Dims, false>(grid(), functors...)};
+  }
+  /// A stage that launches its own kernels, in `on_cpu(call)`, `on_gpu(call)` or both.
+  template <class Functor>
+  Action hand_written(const Functor& functor) const {
+    return {.chain = make_hand_written_chain<Real, Dims>(functor, GpuExecutors::check_launch)};
   }
 
   template <class Functor>
@@ -62,17 +68,27 @@ class Setup : public SetupBase {
   }
 };
 
-/// `Physics{}(setup)` returns the `Sequence` of one step. It is compiled for the `Setups`, or else for all four.
+/// None unless the input asks for this setup, and the physics takes it.
+template <class Physics, class OneSetup>
+std::optional<Sequence> step_in([[maybe_unused]] SetupBase& base) {
+  if constexpr (std::is_invocable_v<Physics, OneSetup>)
+    if (OneSetup::suits(base)) return Physics{}(OneSetup(base));
+  return std::nullopt;
+}
+
+/// `Physics{}(setup)` returns the `Sequence` of one step. It is compiled for the `Setups`, or else for all that it
+/// takes.
 template <class Physics, class... Setups>
 Solver make_solver(std::string_view name) {
   if constexpr (sizeof...(Setups) == 0) {
     return make_solver<Physics, Setup<float, 2>, Setup<float, 3>, Setup<double, 2>, Setup<double, 3>>(name);
   } else {
+    static_assert((std::is_invocable_v<Physics, Setups> || ...),
+                  "the physics needs a member such as: Sequence operator()(Setup<double, 3> setup) const");
     return {name, [](SetupBase& base) {
-              Sequence step;
-              if (!((Setups::suits(base) && (step = Physics{}(Setups(base)), true)) || ...))
-                base.refuse_precision_and_dims();
-              return step;
+              std::optional<Sequence> step;
+              if (!((step = step_in<Physics, Setups>(base)) || ...)) base.refuse_precision_and_dims();
+              return *step;
             }};
   }
 }

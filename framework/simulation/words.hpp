@@ -1,8 +1,9 @@
 // How quantities are spelt in messages.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <array>
 #include <string>
 #include <vector>
 

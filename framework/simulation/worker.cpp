@@ -33,20 +33,23 @@ Worker::Worker(const Plan& plan, int device, Exchange& exchange, ReductionBoard&
   }
   for (const ChainPlan& entry : plan.chains) {
     device_.make_current();
-    if (device_.info().is_gpu() && entry.kernels.empty())
-      for (const StageKernel& kernel : entry.chain->plain) kernel.load();
+    if (!entry.kernels.empty()) continue;
+    for (const StageKernel& kernel : device_.info().is_gpu() ? entry.chain->plain : entry.chain->kokkos) kernel.load();
   }
 }
 
-// After a failure the queues may still hold work, which refers to the other members.
-Worker::~Worker() { queues_.clear(); }
+Worker::~Worker() {
+  for (Lane& lane : lanes_) lane.part.stream_state().reset();
+  queues_.clear();  // after a failure they may still hold work, which refers to the other members
+}
 
-void Worker::start() {
+void Worker::load() {
   const Problem& problem = plan_.problem;
   for (Lane& lane : lanes_) {
-    lane.part.poison(queue_);
     for (int f = 0; f < std::ssize(problem.fields); ++f) {
+      if (has_loaded_ && problem.is_constant(f)) continue;
       const FieldSetting& field = problem.fields[f];
+      lane.part.poison(queue_, f);
       for (const Box& box : lane.part.owned(f))
         conveyor_.upload(lane.part.array(f, box.low), box, [&](const Array& chunk) {
           field.initial.fill(std::array{Formula::Target{chunk, {problem.grid, field.staggered}}});
@@ -54,15 +57,22 @@ void Worker::start() {
     }
     lane.part.walls().prepare(queue_, 0, 1);
   }
+  has_loaded_ = true;
   scalars_.clear();
   queue_.synchronize();
   fabric_.meet(number_);  // none waits on a link for a worker whose start is about to be refused
+}
 
-  const std::vector<bool> all_fields(problem.fields.size(), true);
+void Worker::start() {
+  exchange_all_ghosts();
+  run_unbooked([&] { run(plan_.problem.start, 1, {}); });
+}
+
+void Worker::exchange_all_ghosts() {
+  const std::vector<bool> all_fields(plan_.problem.fields.size(), true);
   run_unbooked([&] {
     const Round round = round_of(all_fields);
     exchange_.start(round), exchange_.finish(round);
-    run(problem.start, 1, {});
   });
 }
 
@@ -84,40 +94,49 @@ void Worker::run_unbooked(const std::function<void()>& issue) {
   join_interiors();
   unbooked_.stop(queue_);
   timeline_ = &booked_;
+  if (const Pause pause = std::exchange(pause_, {}); pause.is_due) throw std::runtime_error(pause.failure);
 }
 
-Worker::Window Worker::advance(std::int64_t first_step, std::int64_t steps,
+Worker::Window Worker::advance(std::int64_t first_step, std::int64_t steps, const Pause& pause,
                                const std::function<void(std::int64_t)>& progress) {
   const OnCpus near(device_.info().near_cpus);
   fabric_.meet(number_);
+  pause_ = pause;
   const double begin = booked_.start(queue_);
   const std::int64_t done = plan_.has_graphs ? run_graphs(first_step, steps, progress) : 0;
   run_steps(steps - done, {first_step + done, 1}, progress);
   join_interiors();
-  const LoopState loop = plan_.problem.end ? end_batch(plan_.problem.step, steps) : LoopState{0, steps};
-  return {begin, booked_.stop(queue_), loop};
+  const LoopState loop = pause_.is_due       ? LoopState{0, std::exchange(pause_.bookmark.back().iterations, 0)}
+                         : plan_.problem.end ? end_batch(plan_.problem.step, steps)
+                                             : LoopState{0, steps};
+  return {begin, booked_.stop(queue_), loop, std::exchange(pause_, {})};
 }
 
 void Worker::run(const Sequence& body, std::int64_t times, Moment moment,
                  const std::function<void(std::int64_t)>& progress, const std::optional<Condition>& until) {
   const bool is_repeatable = repeatable_chain(body) != nullptr;
-  for (std::int64_t done = 0; done < times;) {
+  for (auto [done, next] = pause_.take_place(); done < times; next = 0) {
     const int repeats = is_repeatable ? static_cast<int>(std::min<std::int64_t>(plan_.fuse, times - done)) : 1;
-    for (const Action& action : body) {
-      if (action.chain)
-        run_pass(*action.chain, repeats, moment);
-      else if (action.update)
-        run_on_scalars([&] { scalars_.run(*action.update); });
-      else if (action.condition)
-        run_until(action, moment.held());
-      else
-        run(action.body, action.count, moment.held());
+    for (; next < std::ssize(body); ++next) {
+      run_action(body[next], repeats, moment);
+      if (pause_.is_due) return pause_.bookmark.push_back({done, next});
     }
     if (until) run_on_scalars([&] { scalars_.check(*until); });
     done += repeats;
     moment.step = moment.step_of(repeats);
     if (progress) progress(moment.step);
   }
+}
+
+void Worker::run_action(const Action& action, int repeats, Moment moment) {
+  if (action.chain)
+    run_pass(*action.chain, repeats, moment);
+  else if (action.update)
+    run_on_scalars([&] { scalars_.run(*action.update); });
+  else if (action.condition)
+    run_until(action, moment.held());
+  else
+    run(action.body, action.count, moment.held());
 }
 
 Timeline::Mark Worker::run_on_scalars(const std::function<void()>& issue) {
@@ -206,32 +225,9 @@ std::vector<std::string> Worker::track_names(const Plan& plan, int device) {
   return names;
 }
 
-Digest Worker::digest(std::int64_t step) {
-  const Problem& problem = plan_.problem;
-  auto* total = reinterpret_cast<Digest*>(digest_.get());
-  queue_.run([this, total](Stream stream) { kernels_.set_bytes(total, 0, sizeof *total, stream); });
-  for (Lane& lane : lanes_)
-    for (int field = 0; field < std::ssize(problem.fields); ++field) {
-      const Layout whole = Layout::dense(problem.grid.points(problem.fields[field].staggered));
-      lane.part.pin_walls(queue_, field, step);
-      for (const Box& box : lane.part.owned(field))
-        queue_.run([this, task = DigestTask{lane.part.array(field, box.low), box, whole, field, total}](Stream stream) {
-          kernels_.digest(task, stream);
-        });
-    }
-  Digest sum;
-  copy_and_wait(device_, queue_, &sum, total, sizeof sum);
-  return sum;
-}
-
-void Worker::download(int field, std::int64_t step, const Array& target) {
-  for (Lane& lane : lanes_)
-    for (const Box& owned : lane.part.owned(field)) {
-      const Box box = owned & target.layout.box;
-      if (box.empty()) continue;
-      lane.part.pin_walls(queue_, field, step);
-      conveyor_.download(lane.part.array(field, box.low), box, target);
-    }
+void Worker::place_points() {
+  graphs_.clear();  // they hold the old tables
+  for (Lane& lane : lanes_) lane.part.place_points(queue_);
 }
 
 std::vector<PartPoints*> Worker::points() {

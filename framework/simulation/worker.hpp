@@ -14,6 +14,8 @@
 #include "seam/exchange/exchange.hpp"
 #include "seam/simulation/conveyor.hpp"
 #include "seam/simulation/part.hpp"
+#include "seam/simulation/part_field.hpp"
+#include "seam/simulation/pause.hpp"
 
 namespace seam {
 
@@ -22,9 +24,12 @@ class Worker : Immovable {
   Worker(const Plan& plan, int device, Exchange& exchange, ReductionBoard& board, Fabric& fabric);
   ~Worker() override;
 
-  /// Evaluates the initial state, exchanges all ghosts, and runs what the problem runs at its start. All workers call
-  /// this and the next three together.
+  /// Evaluates the initial state, but keeps constant fields after the first time. All workers call this and the next
+  /// five together.
+  void load();
+  /// Exchanges all ghosts, and runs what the problem runs at its start.
   void start();
+  void exchange_all_ghosts();
   /// Times the links and records graphs, after the first start.
   void get_ready();
   /// Runs what the problem runs before output.
@@ -33,13 +38,22 @@ class Worker : Immovable {
   struct Window {
     double begin = 0, end = 0;
     LoopState loop{};
+    Pause pause{};
   };
   /// `progress` is told the steps that are done.
-  Window advance(std::int64_t first_step, std::int64_t steps, const std::function<void(std::int64_t)>& progress);
+  Window advance(std::int64_t first_step, std::int64_t steps, const Pause& pause,
+                 const std::function<void(std::int64_t)>& progress);
 
-  Digest digest(std::int64_t step);
+  Digest digest(std::span<const int> fields, std::int64_t step);
   /// Fills what its parts own of `target`.
   void download(int field, std::int64_t step, const Array& target);
+  /// Takes over the fields and scalars, and exchanges all ghosts. All workers call it together.
+  void restore(const Checkpoint& checkpoint);
+
+  /// On the calling thread, for each of its parts.
+  void visit(int field, std::int64_t step, const FieldVisit& visit);
+  /// Takes up the sources and receivers that the plan has now.
+  void place_points();
 
   std::vector<double> scalars() { return scalars_.values(); }
   std::vector<PartPoints*> points();
@@ -79,6 +93,7 @@ class Worker : Immovable {
   }
   /// Has `issue` give work to the queues, and waits for it, outside the ledger.
   void run_unbooked(const std::function<void()>& issue);
+  void run_action(const Action& action, int repeats, Moment moment);
   void run_until(const Action& loop, Moment moment);
   /// Waits to see how many of the `issued` iterations have run.
   LoopState end_batch(const Sequence& body, std::int64_t issued);
@@ -91,6 +106,8 @@ class Worker : Immovable {
   /// Has the device's queue wait for the interiors, which it otherwise runs beside.
   void join_interiors();
   Round round_of(const std::vector<bool>& fields);
+  /// Fills what a part owns of a field within `source`.
+  void upload(const Part& part, int field, const Array& source);
 
   void prepare_graphs();
   /// Runs as many of the steps as suit graphs, and returns how many those were.
@@ -119,10 +136,12 @@ class Worker : Immovable {
   std::deque<Lane> lanes_;
   std::map<std::pair<const Chain*, int>, Pass> passes_;
   std::map<const Action*, std::int64_t> iterations_;  // that each loop took the last time
+  Pause pause_;
   Buffer digest_, lateness_;
   /// By their steps, and by the slots and arrays that they start from.
   std::map<std::tuple<std::int64_t, int, std::vector<const std::byte*>>, Graph> graphs_;
   std::int64_t steps_in_graphs_ = 0;
+  bool has_loaded_ = false;
 };
 
 }  // namespace seam

@@ -44,8 +44,8 @@ std::deque<Experiment> list_experiments(const std::vector<TransportKind>& transp
 
 class Surveyor {
  public:
-  Surveyor(std::function<Devices()> find_devices, const Ranks& ranks)
-      : find_devices_(std::move(find_devices)), ranks_(ranks) {}
+  Surveyor(std::function<Devices()> find_devices, Ranks ranks)
+      : find_devices_(std::move(find_devices)), ranks_(std::move(ranks)) {}
 
   LinkSurvey survey() {
     if (attempt([&](const LineSink& say) { say(describe().dump()); },

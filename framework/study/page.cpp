@@ -1,6 +1,6 @@
 #include "seam/study/page.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

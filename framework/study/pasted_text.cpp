@@ -1,6 +1,6 @@
 #include "seam/study/pasted_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -38,6 +38,20 @@ double figure_at(const Json& json, const std::string& key, double least) {
   return figure;
 }
 
+/// The JSON library would convert any number, also one that does not fit.
+template <class Count = int>
+Count count_in(const Json& json) {
+  if (const double count = json; !(count >= 0 && count < static_cast<double>(std::numeric_limits<Count>::max())))
+    throw std::domain_error(fmt::format("{} is no count", count));
+  return json;
+}
+
+std::vector<int> counts_in(const Json& list) {
+  std::vector<int> counts(list.size());
+  std::transform(list.begin(), list.end(), counts.begin(), count_in<>);
+  return counts;
+}
+
 Ledger ledger_in(const Json& holder) {
   Ledger ledger{{}, holder.value("hidden_link_seconds", 0.0)};
   for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
@@ -49,7 +63,7 @@ Ledger ledger_in(const Json& holder) {
 /// What a run's JSON and a point's have in common.
 StudyPoint schedule_in(const Json& json) {
   StudyPoint point;
-  point.fuse = json.at("fuse"), point.split = json.at("split").get<std::vector<int>>();
+  point.fuse = count_in(json.at("fuse")), point.split = counts_in(json.at("split"));
   point.overlap = json.value("overlap", false), point.shared_device = json.value("shared_device", false);
   point.bottleneck = json.value("bottleneck", "");
   return point;
@@ -58,12 +72,12 @@ StudyPoint schedule_in(const Json& json) {
 StudyPoint point_in(const Json& json) {
   StudyPoint point = schedule_in(json);
   point.parts = static_cast<int>(std::min(figure_at(json, "parts", 1), 1e9));
-  point.cells = json.value("cells", point.cells), point.transport = json.value("transport", "");
+  point.cells = counts_in(json.value("cells", Json::array())), point.transport = json.value("transport", "");
   point.seconds_per_step = figure_at(json, "seconds_per_step", 1e-15),
   point.repeats = json.value("repeats", point.repeats);
   point.efficiency = figure_at(json, "efficiency", 1e-15), point.ledger = ledger_in(json);
   point.computed_twice = json.value("computed_twice", 0.0),
-  point.device_bytes = json.value("device_bytes", point.device_bytes);
+  point.device_bytes = count_in<std::size_t>(json.value("device_bytes", Json(0)));
   return point;
 }
 

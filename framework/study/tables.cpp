@@ -1,6 +1,6 @@
 #include "seam/study/tables.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "seam/timing/ledger.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -31,6 +33,15 @@ Ledger mean_of(std::span<const Ledger> ledgers) {
   Ledger sum;
   for (const Ledger& ledger : ledgers) sum += ledger;
   return sum * (1 / static_cast<double>(ledgers.size()));
+}
+
+std::string summary_of(std::span<const Ledger> ledgers) {
+  const Ledger mean = mean_of(ledgers);
+  std::vector<std::string> entries;
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+    if (mean.seconds[cause] > 0)
+      entries.push_back(fmt::format("{} {:.1f}%", cause_names[cause], 100 * mean.seconds[cause] / mean.total()));
+  return fmt::format("{:.3g} s{}{}", mean.total(), entries.empty() ? "" : ": ", fmt::join(entries, ", "));
 }
 
 Account& Account::operator+=(const Account& other) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct Ledger {
 };
 
 Ledger mean_of(std::span<const Ledger> ledgers);
+/// Such as "2.1 s: compute 93.0%, halo 4.5%, link 2.5%", for their mean.
+std::string summary_of(std::span<const Ledger> ledgers);
 
 /// The time that one end of a link spent on its transfers, and how much of that no kernel hid.
 struct Tally {

@@ -1,6 +1,6 @@
 #include "seam/timing/trace.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

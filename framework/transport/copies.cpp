@@ -1,7 +1,7 @@
 // The transports that are made of plain copies: straight to the peer, or by way of pinned host memory.
 #include <set>
 
-#include "seam/device/mpi.hpp"
+#include "seam/device/ranks.hpp"
 #include "seam/transport/transport.hpp"
 
 namespace seam {
@@ -11,8 +11,11 @@ namespace {
 class Copies final : public Transport {
  public:
   Copies(TransportKind kind, Devices devices) : kind_(kind), devices_(std::move(devices)) {
-    if (kind == TransportKind::mpi) mpi::start();
     for (const auto& device : devices_) kernels_.push_back(device->info().is_remote ? nullptr : &device->kernels());
+    if (kind != TransportKind::mpi) return;
+    const Ranks ranks = Ranks::holding(devices_);
+    communicator_ = ranks.are_several() ? ranks.communicator() : mpi::self();
+    if (std::ssize(devices_) > ranks.count()) communicator_->require_threads("where a rank has several devices");
   }
 
   void dispatch(Queue& queue, const Parcel& parcel) override {
@@ -22,8 +25,8 @@ class Copies final : public Transport {
   void deliver(int device, Queue& queue, std::vector<Parcel> outgoing, std::vector<Parcel> incoming) override {
     if (kind_ == TransportKind::mpi) {
       queue.synchronize();  // the interior, on another queue, goes on
-      mpi::transfer(letters(outgoing, &Parcel::to, &Parcel::leaving),
-                    letters(incoming, &Parcel::from, &Parcel::arriving));
+      communicator_->transfer(letters(outgoing, &Parcel::to, &Parcel::leaving),
+                              letters(incoming, &Parcel::from, &Parcel::arriving));
     }
     for (const Parcel& parcel : incoming) copy(device, queue, parcel.inbox, parcel.arriving, parcel.bytes);
   }
@@ -33,19 +36,21 @@ class Copies final : public Transport {
     queue.run([=, kernels = kernels_[device]](Stream stream) { kernels->copy_bytes(to, from, bytes, stream); });
   }
 
+  int rank_of(int device) const { return communicator_->count() > 1 ? devices_[device]->info().rank : 0; }
+
   std::vector<mpi::Letter> letters(const std::vector<Parcel>& parcels, int Parcel::*peer,
                                    std::byte* Parcel::*memory) const {
     std::vector<mpi::Letter> all;
     all.reserve(parcels.size());
     for (const Parcel& parcel : parcels)
-      all.push_back(
-          {devices_[parcel.*peer]->info().rank, mpi::first_link_tag + parcel.link, {parcel.*memory, parcel.bytes}});
+      all.push_back({rank_of(parcel.*peer), mpi::first_link_tag + parcel.link, {parcel.*memory, parcel.bytes}});
     return all;
   }
 
   TransportKind kind_;
   Devices devices_;
   std::vector<const ArrayKernels*> kernels_;
+  std::shared_ptr<mpi::Communicator> communicator_;
 };
 
 }  // namespace

@@ -76,8 +76,9 @@ struct Cuda {
 
   template <class Block>
   static int load() {
-    // A few spilled words cost little, and library functions such as sin() need some stack.
-    constexpr std::size_t tolerated_stack = 256;
+    // A few spilled words cost little, and library functions such as sin() need some stack. A deep kernel
+    // can afford more, since the one that would take its place passes over memory at every step.
+    constexpr std::size_t tolerated_stack = std::max(256, 64 * Block::repeats);
     constexpr int shared_bytes = sizeof(typename Block::Shared);
     if (load_kernel(kernel<Block>).localSizeBytes > tolerated_stack) return 0;
     check(cudaFuncSetAttribute(kernel<Block>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
@@ -140,6 +141,8 @@ __global__ void update_kernel(const __grid_constant__ Task task) {
 }
 
 struct GpuExecutors {
+  static void check_launch() { check(cudaGetLastError(), "launching a hand-written kernel"); }
+
   template <class Stages>
   static void add_plain(Chain& chain, const Stages& stages) {
     chain.plain = plain::stage_kernels(stages, std::make_integer_sequence<int, Stages::count>{});

@@ -55,7 +55,7 @@ template <class Plan, class Gpu>
 class Block {
  public:
   using Stages = typename Plan::Stages;
-  static constexpr int threads = Plan::threads;
+  static constexpr int threads = Plan::threads, repeats = Plan::repeats;
   static constexpr int resident_blocks = Shapes<Stages>::resident_blocks(Plan::shape);
 
   struct Task : Arguments<Stages> {
@@ -81,19 +81,13 @@ class Block {
     for (int inbox = 0; inbox < planes_in_flight; ++inbox) start_loads<Form::general>(inbox, inbox);
 
     const bool meets_wall = tile_.sides() != 0 || tile_.clear_iterations() < tile_.iterations_left();
-    const bool is_general = task_.frame.repeats < Plan::repeats || (task_.is_tabled && meets_wall);
-    while (tile_.iterations_left() > 0) {
-      const int ordinary = is_general ? 0 : tile_.iterations_before_points();
-      const int rounds = std::min(std::min(ordinary, tile_.clear_iterations()) / unrolled,
-                                  ceil_div(tile_.iterations_left(), unrolled));
-      if (ordinary <= 0)
-        iterate<Form::general>();
-      else if (rounds > 0 && tile_.sides() == 0)
-        run_rounds<Form::open>(rounds);
-      else if (rounds > 0 && tile_.sides() == x_faces)
-        run_rounds<Form::x_walls>(rounds);
-      else
-        iterate_at_walls();
+    const bool is_general = task_.frame.repeats < repeats || (task_.is_tabled && meets_wall);
+    // The general form is faster in a loop of its own. Stages with points need it among the others too.
+    if (!Stages::has_points && is_general) {
+      while (tile_.iterations_left() > 0) iterate<Form::general>();
+    } else {
+      while (tile_.iterations_left() > 0)
+        advance(Stages::has_points && is_general ? 0 : tile_.iterations_before_points());
     }
     Gpu::template await_copy_groups<0>();
     reducer_.template hand_in_by_warp<Gpu>(task_, thread_);
@@ -117,6 +111,20 @@ class Block {
   static constexpr int repeat_of = (Level - 1) / Stages::count;
   template <int Level, int U>
   static constexpr int first_slot = repeat_of<Level>* Plan::rows_per_repeat + Plan::template rows_before<U>;
+
+  /// In the cheapest form. The next `ordinary` iterations do not need the general one.
+  SEAM_DEVICE void advance(int ordinary) {
+    if constexpr (Stages::has_points)
+      if (ordinary <= 0) return iterate<Form::general>();
+    const int rounds =
+        std::min(std::min(ordinary, tile_.clear_iterations()) / unrolled, ceil_div(tile_.iterations_left(), unrolled));
+    if (rounds > 0 && tile_.sides() == 0)
+      run_rounds<Form::open>(rounds);
+    else if (rounds > 0 && tile_.sides() == x_faces)
+      run_rounds<Form::x_walls>(rounds);
+    else
+      iterate_at_walls();
+  }
 
   SEAM_DEVICE void iterate_at_walls() {
     if constexpr (Plan::dims == 3 && Stages::has_confined_fields) {
@@ -168,7 +176,7 @@ class Block {
     static_for<Plan::loaded.size>([&](auto i) SEAM_INLINED {
       constexpr int field = Plan::loaded.items[i];
       if constexpr (carries(F, region_of<field>))
-        tile_.finish_load(shared_.inboxes[inbox_][i], thread_, histories_[0][field][0]);
+        tile_.finish_load(shared_.inboxes[inbox_][i], thread_, history<0, field>());
     });
   }
 
@@ -198,7 +206,7 @@ class Block {
   SEAM_DEVICE void keep(const Outcome<Stages>& outcome, int cell) {
     Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
       constexpr int field = Stages::template slot_of<u>;
-      if constexpr (carries(F, region_of<field>)) histories_[Level][field][0][cell] = outcome.fields[field];
+      if constexpr (carries(F, region_of<field>)) history<Level, field>()[cell] = outcome.fields[field];
     });
   }
 
@@ -207,7 +215,7 @@ class Block {
     if (repeat_of<Level> >= task_.frame.repeats) return;
     const Index first = tile_.origin(lag) + Plan::cell(Row * Plan::patch_x);
     const auto visit = [&](auto u, Index point, auto&& changed) SEAM_INLINED {
-      Patch& made = histories_[Level][Stages::template slot_of<u>][0];
+      Patch& made = history<Level, Stages::template slot_of<u>>();
       const int cell = Row * Plan::patch_x + point.x - first.x;
       // Registers cannot be indexed at run time.
       Real value = 0;
@@ -220,13 +228,20 @@ class Block {
     apply_points<stage_of<Level>>(task_, first, Plan::patch_x, repeat_of<Level>, visit);
   }
 
+  template <int Level, int Field, int Age = 0>
+  SEAM_DEVICE Patch& history() {
+    constexpr History planes = Plan::pipeline.levels[Level].made[Field];
+    static_assert(Age < planes.planes, "seam::Points of a field needs a seam::Write of it in the same stage");
+    return histories_[planes.first + Age];
+  }
+
   /// This thread's patch of the field that use `U` reads, `Ahead` planes beyond the one that `Level` is making.
   template <int Level, int U, int Ahead>
   SEAM_DEVICE Patch& patch() {
     constexpr int field = Stages::template slot_of<U>;
     constexpr int source = Plan::pipeline.levels[Level].source[field];
     constexpr int age = Plan::pipeline.age(Level, field, Ahead);
-    return histories_[source][field][age];
+    return history<source, field, age>();
   }
 
   template <int U, int Place>
@@ -273,13 +288,13 @@ class Block {
   /// Stores the fields that this level is the last to write, if its repeat is the last one wanted.
   template <int Level, Form F>
   SEAM_DEVICE void store_level(int lag) {
-    constexpr int repeats = repeat_of<Level> + 1;
-    if (repeats != (F == Form::general ? task_.frame.repeats : Plan::repeats)) return;
+    constexpr int done = repeat_of<Level> + 1;
+    if (done != (F == Form::general ? task_.frame.repeats : repeats)) return;
     Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
       constexpr int field = Stages::template slot_of<u>;
-      if constexpr (Plan::pipeline.levels[repeats * Stages::count + 1].source[field] == Level &&
+      if constexpr (Plan::pipeline.levels[done * Stages::count + 1].source[field] == Level &&
                     carries(F, region_of<field>))
-        tile_.template store<region_of<field>>(histories_[Level][field][0], task_.fields[field].to, lag);
+        tile_.template store<region_of<field>>(history<Level, field>(), task_.fields[field].to, lag);
     });
   }
 
@@ -291,7 +306,7 @@ class Block {
       constexpr int planes = carries(F, region_of<field>) ? Plan::pipeline.levels[level].made[field].planes : 0;
       static_for<std::max(planes - 1, 0)>([&](auto i) SEAM_INLINED {
         constexpr int age = planes - 1 - i;
-        histories_[level][field][age] = histories_[level][field][age - 1];
+        history<level, field, age>() = history<level, field, age - 1>();
       });
     });
   }
@@ -303,9 +318,9 @@ class Block {
   RowExchange<Plan> rows_;
   int inbox_ = 0;
   Reducer<Stages> reducer_;
-  /// By level, field and age. Only what is read takes registers. Left indeterminate, it would license the compiler to
-  /// drop the first iterations' moves.
-  std::array<std::array<std::array<Patch, max_planes>, Stages::field_count>, Plan::levels + 1> histories_{};
+  /// With no gaps, since nvcc keeps no object of over 8 KiB in registers, however little of it is used. Left
+  /// indeterminate, it would license the compiler to drop the first iterations' moves.
+  std::array<Patch, Plan::pipeline.all_planes> histories_{};
 };
 
 }  // namespace seam::fused

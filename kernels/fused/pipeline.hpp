@@ -13,6 +13,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 #include "seam/kernels/stages.hpp"
 
@@ -47,6 +48,7 @@ constexpr std::array<Demand, Count> demands_of(const std::array<Use, Count>& use
 struct History {
   int lag = 0;     // the newest plane is this far behind the sweep
   int planes = 0;  // how many are kept; 0 if the level does not make this field
+  int first = 0;   // its place among the planes of all histories
 };
 
 struct Level {
@@ -60,7 +62,8 @@ struct Pipeline {
   Index below, above;                          // the rim of a tile that its neighbours' values spoil
   int max_lag = 0;
   int max_planes = 1;   // in one history
-  int kept_planes = 0;  // in all histories, from one iteration to the next
+  int all_planes = 0;   // in all histories
+  int kept_planes = 0;  // of those, from one iteration to the next
 
   /// How old the plane is that `level` reads `ahead` planes beyond its own.
   constexpr int age(int level, int field, int ahead) const {
@@ -111,6 +114,9 @@ constexpr Pipeline plan_pipeline(std::span<const Demand> demands, int stages, in
       plan.max_planes = std::max(plan.max_planes, planes);
       history.planes = planes;
     });
+  for (Level& level : std::span(plan.levels).first(count + 1))
+    for (History& history : level.made)
+      history.first = std::exchange(plan.all_planes, plan.all_planes + history.planes);
   return plan;
 }
 

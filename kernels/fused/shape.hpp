@@ -39,8 +39,11 @@ struct Shapes {
   static constexpr int dims = Stages::dims;
   static constexpr int real_bytes = sizeof(typename Stages::Real);
   static constexpr auto demands = demands_of(Stages::uses, dims);
-  static constexpr int max_repeats =
-      Stages::reduces ? std::min(1, max_levels / Stages::count) : max_levels / Stages::count;
+  /// A deep pipeline that writes several fields is bound by arithmetic, to which more repeats only add a wider rim.
+  static constexpr int useful_repeats = Stages::reduces                             ? 1
+                                        : count_uses(Stages::uses, Role::write) > 1 ? 8
+                                                                                    : max_levels;
+  static constexpr int max_repeats = std::min(useful_repeats, max_levels / Stages::count);
 
   template <int Repeats>
   static constexpr Pipeline pipeline = plan_pipeline(demands, Stages::count, Repeats, dims);

@@ -63,11 +63,12 @@ void update_row(const Arguments<Stages>& arguments, Index first) {
 
 template <int Stage, class Stages>
 StageKernel kokkos_kernel(const Stages& stages) {
-  return {[stages](const Launch& launch, Stream /*stream*/) {
+  const auto launch = [stages](const Launch& launch, Stream /*stream*/) {
     if (launch.frame.is_stopped()) return;
     const Arguments<Stages> arguments(stages, launch);
     for_each_row(launch.frame.box, [&](Index first) { update_row<Stage>(arguments, first); });
-  }};
+  };
+  return {launch, start_kokkos};
 }
 
 }  // namespace seam

@@ -6,6 +6,8 @@
 namespace seam {
 
 struct GpuExecutors {
+  static void check_launch() {}
+
   template <class Stages>
   static void add_plain(Chain& /*chain*/, const Stages& /*stages*/) {}
   template <class Stages>

@@ -1,32 +1,37 @@
 #include "seam/kernels/host/rows.hpp"
 
-#include <Kokkos_Core.hpp>
 #include <cstdlib>
+#include <stdexcept>
+
+#include "seam/kernels/host/cpu_space.hpp"
 
 namespace seam {
-namespace {
 
-// Each part has a thread, so each runs serially. From Kokkos 4, threads that share an instance take turns.
-Kokkos::Serial own_space() {
-#if KOKKOS_VERSION >= 40300
-  return Kokkos::Experimental::partition_space(Kokkos::Serial(), std::vector<int>{1}).front();
+const CpuSpace& cpu_space() {
+  // From Kokkos 4, threads that share an instance take turns.
+#if KOKKOS_VERSION >= 40300 && defined(KOKKOS_ENABLE_SERIAL)
+  thread_local const CpuSpace space = Kokkos::Experimental::partition_space(CpuSpace(), std::vector<int>{1}).front();
 #else
-  return {};
+  thread_local const CpuSpace space;
 #endif
+  return space;
 }
-
-}  // namespace
 
 void for_each_row(const Box& box, const std::function<void(Index)>& row) {
   if (box.empty()) return;
-  thread_local const Kokkos::Serial space = own_space();
   const Index rows = box.size().with(0, 1);
-  const Kokkos::RangePolicy<Kokkos::Serial, Kokkos::IndexType<std::int64_t>> policy(space, 0, rows.product());
+  const Kokkos::RangePolicy<CpuSpace, Kokkos::IndexType<std::int64_t>> policy(cpu_space(), 0, rows.product());
   Kokkos::parallel_for("seam::rows", policy, [&](std::int64_t n) { row(box.low + unravel(n, rows)); });
 }
 
+bool is_kokkos_started() { return Kokkos::is_initialized(); }
+
 void start_kokkos() {
-  if (Kokkos::is_initialized()) return;
+  if (is_kokkos_started()) return;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess)
+    throw std::runtime_error("this build's Kokkos has CUDA, and cannot start without a GPU; run where there is one");
+#endif
   Kokkos::initialize();
   static_cast<void>(std::atexit([] { Kokkos::finalize(); }));
 }

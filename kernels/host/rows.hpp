@@ -10,6 +10,7 @@ namespace seam {
 /// Calls `row(first)` with the first point of each row of `box`, on the calling thread's Kokkos execution space.
 void for_each_row(const Box& box, const std::function<void(Index first)>& row);
 
+bool is_kokkos_started();
 /// Starts Kokkos for the rest of the process, unless the program has done so.
 void start_kokkos();
 

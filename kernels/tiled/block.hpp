@@ -43,7 +43,8 @@ class Block {
   static constexpr int guard = (max_radius + 1) * width;
 
  public:
-  static constexpr int threads = Size::threads, resident_blocks = Stages::field_count * sizeof(Real) <= 32 ? 2 : 1;
+  static constexpr int threads = Size::threads, repeats = Size::repeats;
+  static constexpr int resident_blocks = Stages::field_count * sizeof(Real) <= 32 ? 2 : 1;
 
   struct Task : Arguments<Stages> {
     Index tiles;

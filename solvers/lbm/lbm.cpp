@@ -75,13 +75,10 @@ struct Physics {
   Sequence operator()(Setup<Real, Dims> setup) const {
     const Entry input = setup.input();
     input.allow_only({"viscosity", "obstacle", "force", "speed"});
-    const double h = setup.grid().spacing[0];
+    const double h = setup.spacing();
     std::array<double, 3> force{};
-    for (int axis = 0; axis < Dims; ++axis) {
+    for (int axis = 0; axis < Dims; ++axis)
       if (input["force"]) force[axis] = components(input["force"], Dims)[axis].number();
-      if (std::abs(setup.grid().spacing[axis] / h - 1) > 1e-6)
-        setup.grid_input()["size"].refuse("lbm needs one spacing along all axes; make size proportional to cells");
-    }
 
     std::vector<Formula> velocities;
     static_for<Dims>([&](auto axis) { velocities.push_back(setup.template initial<Velocity<axis>>()); });

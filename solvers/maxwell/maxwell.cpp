@@ -63,7 +63,7 @@ inline void set_points(SetupBase& setup, const Materials& materials, double dt) 
   };
   const auto permittivity = materials.permittivity.sampler(setup.grid());
   const auto conductivity = materials.conductivity.sampler(setup.grid());
-  const auto feeds = [&](const Entry& source) {
+  const auto feeds = [=](const Entry& source) {
     const Entry direction = source["direction"];
     const auto along = direction.is_list() ? 3 : direction.choice(std::array<std::string_view, 3>{"x", "y", "z"});
     std::vector<Feed> all;

@@ -48,7 +48,7 @@ Sequence step_of_order(Setup<Real, Dims>& setup) {
 
   set_sides<Dims>(setup, fastest, dt);
   const auto gain = [dt, c = velocity.sampler(setup.grid())](Index cell) { return std::pow(c(cell, 0) * dt, 2); };
-  setup.points({.radius = 4, .recorded = {Pressure::id.name}, .feeds = [&](const Entry& /*source*/) {
+  setup.points({.radius = 4, .recorded = {Pressure::id.name}, .feeds = [gain](const Entry& /*source*/) {
                   return std::vector<Feed>{{Pressure::id.name, gain}, {Change::id.name, gain}};
                 }});
 

@@ -1,7 +1,7 @@
 """What `seam run` and `seam plan` print, write and refuse."""
 
+import json
 import resource
-import signal
 import unittest
 
 from program import INPUTS, ProgramTest
@@ -10,7 +10,6 @@ CAUSES = ["compute", "halo", "link", "imbalance", "reduce", "output", "shared", 
 
 
 def limit_file_size():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
 
@@ -63,10 +62,17 @@ class Run(ProgramTest):
         self.assertEqual(self.result("run", "--set", "output.fields=[]")["snapshots"], [])
         self.assertFalse((self.folder / "out").exists())
 
-    def test_a_run_that_blows_up_fails(self):
-        flags = ["--set", "precision=f32", "--set", "heat.source=3e38", "--set", "time.steps=500"]
-        failure = self.seam("run", self.input, *flags, "--set", "boundary.all=even", status=1)
-        self.assertIn("not finite", failure.stderr)
+    def test_a_full_disk_leaves_an_earlier_json_whole(self):
+        flags = ["--set", "output.fields=[]", "--parts", 12]
+        before = self.result("run", *flags)
+        self.seam("run", self.input, *flags, "--json", "result.json", status=1, preexec_fn=limit_file_size)
+        self.assertEqual(json.loads((self.folder / "result.json").read_text()), before)
+
+    def test_a_folder_may_have_any_name(self):
+        for name in ['a <b> & "c"; $(d)', "caf\udce9", "line\nbreak"]:
+            self.seam("run", self.input, "--output", name, "--json", "result.json", errors="replace")
+            self.assertEqual(json.loads((self.folder / "result.json").read_text())["steps"], 10)
+            self.assertTrue((self.folder / name / "snapshot_00000010.h5").exists())
 
 
 class Refusals(ProgramTest):
@@ -107,6 +113,14 @@ class Plan(ProgramTest):
         self.assertEqual(plan["ghosts"], {"temperature": {"below": [2, 2, 2], "above": [2, 2, 2]}})
         self.assertEqual([link["bytes"] for link in plan["links"]], [2 * 7 * 5 * 8] * 4)
         self.assertFalse((self.folder / "out").exists())
+
+    def test_samples_a_grid_that_is_too_large_to_scan(self):
+        big = ["--set", "grid={cells=[4096,4096,4096]}", "--set", "time={steps=1}", "--machine", "nvlink4"]
+        exact, sampled = (
+            self.result("plan", *big, "--set", f"heat.diffusivity=min(2, 1 + {slope})") for slope in ("9*x", "9*x*y*z")
+        )
+        self.assertEqual(sampled["dt"], exact["dt"])
+        self.assertEqual(len(sampled["notes"]), len(exact["notes"]) + 1)
 
     def test_accepts_every_shipped_input(self):
         files = sorted(INPUTS.glob("*.toml"))

@@ -79,6 +79,15 @@ class FieldFiles(ProgramTest):
             (self.folder / name).write_bytes((self.folder / name).read_bytes()[:-9])
             self.assert_refuses(f"file='{name}'", words)
 
+    def test_a_shape_that_overflows_is_refused(self):
+        for shape in [(10**17, 10**17, 0), (0,)]:
+            with open(self.folder / "t.npy", "wb") as file:
+                np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
+            self.assert_refuses("file='t.npy'", "an array has from 1 to 1e16 numbers")
+        with h5py.File(self.folder / "t.h5", "w") as file:
+            file.create_dataset("t", (10**9, 10**9), "u1", chunks=(1, 1))
+        self.assert_refuses("file='t.h5'", "an array has from 1 to 1e16 numbers")
+
     def test_a_coefficient_beside_its_input_runs_as_its_formula_does(self):
         checksum = self.result("run", "--set", "heat.diffusivity=1 + x / 4")["checksum"]
         self.input = self.folder / "elsewhere" / "case.toml"

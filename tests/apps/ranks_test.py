@@ -32,14 +32,6 @@ class RanksTest(ProgramTest):
         own = super().command(arguments)
         if not getattr(self, "ranks", None):
             return own
-        self.env.update(
-            OMPI_ALLOW_RUN_AS_ROOT="1",
-            OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-            OMPI_MCA_rmaps_base_oversubscribe="1",
-            PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
-            OMPI_MCA_btl="self,vader",
-            OMPI_MCA_oob_tcp_if_include="lo",
-        )
         apps = [[":", "-n", "1", "env", *(f"{k}={v}" for k, v in rank.items()), *own] for rank in self.ranks]
         return [os.environ["SEAM_MPIEXEC"], *sum(apps, [])[1:]]
 
@@ -132,9 +124,9 @@ class Failures(RanksTest):
                 self.assertIn(words, self.only_message(self.refusal(*flags)))
 
     def test_a_snapshot_that_cannot_be_written_ends_all_ranks(self):
-        (self.folder / "out/case/snapshot_00000005.h5.part/full").mkdir(parents=True)
+        (self.folder / "out/case/snapshot_00000005.h5/in the way").mkdir(parents=True)
         self.launch(2)
-        failure = self.seam("run", self.input, "--set", "output.every=5", status=1)
+        failure = self.seam("run", self.input, "--set", "output.every=5", "--resume", status=1)
         self.assertIn("cannot write out/case/snapshot_00000005.h5", self.only_message(failure.stderr))
 
     def signal_in_mid_run(self, rank, number):

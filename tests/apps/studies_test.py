@@ -224,6 +224,14 @@ class Report(ProgramTest):
         rows = csv.reader((self.folder / "page.csv").read_text().splitlines())
         self.assertIn("'" + label, [row[0] for row in rows])
 
+    def test_refuses_a_count_that_overflows(self):
+        study = self.result("predict", "--machine", "pcie4", "--gpus", 1, "--step-time", 1e-3)
+        (point,) = study["series"][0]["points"]
+        for key, value in [("fuse", 1e42), ("split", [1e42]), ("cells", [2**40]), ("device_bytes", -1)]:
+            study["series"][0]["points"] = [{**point, key: value}]
+            (self.folder / "bad.json").write_text(json.dumps(study))
+            self.assertIn("is no count", self.seam("report", "bad.json", status=2).stderr)
+
     def test_names_a_file_that_is_no_study(self):
         for text in ("", "[1]", '{"series": [{"label": 1}]}', '{"a": 1}', "[" * 100000):
             (self.folder / "a.json").write_text(text)

@@ -68,6 +68,28 @@ TEST(Input, ARefusalNamesTheLineTheKeyAndTheRemedy) {
     EXPECT_THAT(refusal_of([&] { read(edited(mistake[0], mistake[1])); }), HasSubstr(mistake[2]));
 }
 
+std::string repeated(std::string_view text, int count) {
+  std::string all;
+  for (int i = 0; i < count; ++i) all += text;
+  return all;
+}
+
+TEST(Input, RefusesDeepNestingAndNothingThatOnlyLooksLikeIt) {
+  constexpr int deep = 100'000;
+  for (const std::string& line :
+       {repeated("a.", deep) + "a = 1", "[" + repeated("1.", deep) + "a]", repeated("',' . ", deep) + "a = 1",
+        "a = " + repeated("[", deep), "a = { b = '''x'''', " + repeated("c.", deep) + "c = 1 }"})
+    EXPECT_THAT(refusal_of([&] { read(clean + line); }),
+                HasSubstr("a.toml:13: keys, lists and tables may be nested at most"));
+  for (const std::string& setting : {repeated("a.", deep) + "a=1", "a={" + repeated("a.", deep) + "a=1}"})
+    EXPECT_THAT(refusal_of([&] { read(clean, {setting}); }), HasSubstr("--set: keys, lists and tables may be nested"));
+
+  const std::string sum = repeated("0.5+", 40) + "0";
+  for (const Problem& problem :
+       {read(edited("x + y", sum) + "# " + repeated("[.", 40)), read(clean, {"initial.temperature=" + sum})})
+    EXPECT_EQ(problem.fields[0].initial.constant(), 20);
+}
+
 TEST(Input, ARefusalNamesTheFlagThatSetTheValue) {
   EXPECT_THAT(refusal_of([] { read(clean, {"time.steps=-1"}); }), HasSubstr("--set: time.steps: is -1"));
   EXPECT_THAT(refusal_of([] { read(clean, {"grid.cells[2]=1"}); }), HasSubstr("grid.cells has no item 2"));
@@ -109,6 +131,7 @@ TEST(Formula, FollowsTheUsualRulesOfArithmetic) {
   EXPECT_EQ(value("-2^2"), -4);
   EXPECT_EQ(value("2^3^2"), 512);
   EXPECT_EQ(value("1/2"), 0.5);
+  EXPECT_EQ(value("1\u00a0\u2212\u00a03"), -2);
   EXPECT_EQ(value("log(e)"), 1);
   EXPECT_EQ(value("pi"), 3.141592653589793);
   EXPECT_EQ(value("1 <= 2 && 3 != 4 ? floor(2.5) : 0"), 2);

@@ -33,7 +33,9 @@ class Fitting : public testing::Test {
     const Input input = input_of(Settings{"solver=heat", "heat.diffusivity=1", "time.steps=9", "boundary.all=even",
                                           "grid.cells=[900,900,900]", "run.executor=plain"} +
                                  settings);
-    plan = fit_plan(problem_of(input), read_options(input["run"]), choice, [&](auto&&...) { return speeds; });
+    Options options = read_options(input["run"]);
+    options.is_supposed = true;  // so the solver need not be compiled for GPUs
+    plan = fit_plan(problem_of(input), options, choice, [&](auto&&...) { return speeds; });
   }
 
   /// By the cards' numbers.

@@ -1,5 +1,5 @@
 // Grids that pass CUDA's launch limits and 32-bit indices. They take a real GPU.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hdf5.h>
 
 #include "support/harness.hpp"

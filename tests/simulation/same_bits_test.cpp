@@ -61,6 +61,7 @@ TEST_P(SameBits, Box) { check({"box", {"f32", "f64"}, {"u"}, 1, {"time.dt=0.01"}
 TEST_P(SameBits, Star) { check({"star", {"f64", "f32"}, {"u", "velocity"}, 4, {}}); }
 TEST_P(SameBits, Relax) { check({"relax", {"f32", "f64"}, {"u"}, 1, {"time.dt=0.01", "relax.tolerance=0.003"}}); }
 TEST_P(SameBits, Drift) { check({"drift", {"f64", "f32"}, {"u"}, 1, {"time.dt=0.01"}}); }
+TEST_P(SameBits, ByHand) { check({"by_hand", {"f64", "f32"}, {"u"}, 2, {"time.dt=0.01"}}); }
 
 SEAM_ON_EACH_HARDWARE(SameBits);
 

@@ -1,5 +1,5 @@
 // The solvers that come with Seam, with their features on, under random cuts.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/random_cut.hpp"
 

@@ -19,7 +19,7 @@ gtest_discover_tests(seam_emulated_tests TEST_PREFIX emulated. TEST_FILTER */gpu
                      DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 add_executable(seam_emulated ../apps/main.cpp)
-target_link_libraries(seam_emulated PRIVATE seam_stand_ins seam_commands seam_warnings)
+target_link_libraries(seam_emulated PRIVATE seam_stand_ins Seam::seam seam_warnings)
 
 if(SEAM_HAS_CUDA)
   add_library(seam_many_contexts OBJECT many_contexts.cpp)

@@ -66,6 +66,8 @@ struct EmulatedGpu : HostAtomics {
 }  // namespace test
 
 struct GpuExecutors {
+  static void check_launch() {}
+
   template <class Stages>
   static void add_plain(Chain& chain, const Stages& /*stages*/) {
     chain.plain = chain.kokkos;

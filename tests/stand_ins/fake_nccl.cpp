@@ -42,7 +42,7 @@ thread_local std::shared_ptr<World> starting;
 
 ncclResult_t await_calls() {
   if (!far_sends.empty() || !far_receives.empty())
-    seam::mpi::transfer(std::exchange(far_sends, {}), std::exchange(far_receives, {}));
+    seam::mpi::world()->transfer(std::exchange(far_sends, {}), std::exchange(far_receives, {}));
   for (auto& call : std::exchange(unmet, {}))
     if (call.wait_for(std::chrono::minutes(1)) != std::future_status::ready || call.get() != ncclSuccess)
       return ncclInvalidUsage;

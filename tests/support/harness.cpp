@@ -60,6 +60,15 @@ std::unique_ptr<Simulation> simulate(const Settings& settings, const Devices& de
   return simulation;
 }
 
+void take_over(Simulation& simulation, Simulation& earlier) {
+  Checkpoint checkpoint = earlier.checkpoint();
+  for (int field = 0; field < std::ssize(earlier.plan().written); ++field)
+    if (earlier.plan().written[field])
+      for (const HostField& room : earlier.room_for_layers(field))
+        earlier.read(checkpoint.state.fields.emplace_back(room));
+  simulation.restore(checkpoint);
+}
+
 WholeField read_field(Simulation& simulation, const std::string& name) {
   HostField field = simulation.room_for(simulation.plan().problem.field_named(name));
   simulation.read(field);

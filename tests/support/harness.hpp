@@ -25,6 +25,9 @@ Problem problem_of(const Input& input);
 Plan plan_of(const Settings& settings, const Devices& devices = cpus(1));
 std::unique_ptr<Simulation> simulate(const Settings& settings, const Devices& devices = cpus(1));
 
+/// Goes on from a checkpoint of `earlier`, which stays in memory.
+void take_over(Simulation& simulation, Simulation& earlier);
+
 struct WholeField : HostArray {
   double at(Index point) const { return value_at(array, point); }
 };

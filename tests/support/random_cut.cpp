@@ -1,6 +1,6 @@
 #include "support/random_cut.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -48,13 +48,20 @@ void RandomCuts::compare(const std::string& solver, int thinnest,
     const Devices used = with_delays(devices_for(transport, random.between(1, 4)), seed);
     SCOPED_TRACE(fmt::format("seed {}, {} devices:\n{}", seed, used.size(), fmt::join(all, "\n")));
 
-    // A pause, with a look at the fields, changes nothing either.
+    // A move from another cut, a pause within a step and a look at the fields change nothing either.
     Simulation simulation(plan_of(all, used));
     const auto steps = static_cast<int>(simulation.plan().problem.steps);
-    simulation.advance(random.one_in(3) ? random.between(0, steps) : 0);
+    Simulation expected(plan_of(problem));
+    if (random.one_in(3)) {
+      expected.advance(random.between(0, steps), {}, random.between(1, 12));
+      take_over(simulation, expected);
+    }
+    if (random.one_in(3))
+      simulation.advance(random.between(0, steps - static_cast<int>(simulation.step())), {}, random.between(1, 12));
     simulation.digest();
     simulation.advance(steps - simulation.step());
-    ASSERT_TRUE(have_same_bits(simulation, *simulate(problem)));
+    expected.advance(steps - expected.step());
+    ASSERT_TRUE(have_same_bits(simulation, expected));
   }
 }
 

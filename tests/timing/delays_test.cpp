@@ -1,5 +1,5 @@
 // Puts delays into the real schedule and looks for them in the ledger: on a virtual clock, and on a card's own.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/harness.hpp"
 #include "support/test_device.hpp"
@@ -164,7 +164,7 @@ TEST_P(Delays, InTheDiskAreOutputTimeForAll) {
   double slept = 0;
   for (int snapshot = 0; snapshot < 4; ++snapshot) {
     run.advance(1);
-    run.stall_for_output([&] {
+    run.stall(Cause::output, [&] {
       const double begin = host_seconds();
       std::this_thread::sleep_for(std::chrono::duration<double>(10 * delay));
       slept += host_seconds() - begin;
