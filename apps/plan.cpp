@@ -2,6 +2,7 @@
 
 #include "seam/apps/commands.hpp"
 #include "seam/apps/job.hpp"
+#include "seam/simulation/wavefront.hpp"
 #include "seam/simulation/words.hpp"
 
 namespace seam {
@@ -92,8 +93,9 @@ Json show_passes(const Plan& plan) {
     const int repeats = entry.depth(plan.fuse);
     const std::vector<Sweep> sweeps = plan_pass(*entry.chain, repeats, entry.kernels);
     const FusedKernel* kernel = sweeps.front().fused.kernel;
-    rows.push_back(fmt::format("{} run {} in {} over memory", counted(entry.chain->stage_count, "stage"),
-                               counted(repeats, "time"), counted(std::ssize(sweeps), "sweep")));
+    rows.push_back(fmt::format("{} run {} in {} over {}", counted(entry.chain->stage_count, "stage"),
+                               counted(repeats, "time"), counted(std::ssize(sweeps), "sweep"),
+                               Wavefront::suits(plan, *entry.chain) ? "tiles that stay in the cache" : "memory"));
     if (kernel != nullptr)
       rows.back() += fmt::format(", fused in tiles of {} cells with {} of shared memory",
                                  kernel->tile.y > 1 ? in_axes(kernel->tile, 2) : std::to_string(kernel->tile.x),

@@ -48,6 +48,24 @@ struct WallFill {
   Axes staggered;
   Walls<double> walls;
 
+  /// Those of the given points that no wall hides.
+  constexpr Box unhidden(const Box& points) const {
+    Box inside = grid.points();
+    for (int axis = 0; axis < grid.dims; ++axis) inside.low[axis] = has(staggered, axis) ? 1 : 0;
+    return grid.cut_at_walls(points, inside);
+  }
+
+  /// One whose walls hide all of `box`.
+  constexpr int hiding_axis() const {
+    const Index left = unhidden(box).size();
+    return left.x == 0 ? 0 : left.y == 0 ? 1 : 2;
+  }
+
+  constexpr Mirror mirror_near(int axis, int hidden) const {
+    const int side = hidden > 0 ? 1 : 0;
+    return {side * grid.cells[axis], side, has(staggered, axis)};
+  }
+
   template <class Real>
   SEAM_POINTWISE void fill(Index point) const {
     Index image = point;
@@ -71,8 +89,7 @@ struct WallFill {
   SEAM_POINTWISE void for_each_wall_hiding(Index point, Visit&& visit) const {
     SEAM_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const int side = point[axis] > 0 ? 1 : 0;
-      const Mirror mirror{side * grid.cells[axis], side, has(staggered, axis)};
+      const Mirror mirror = mirror_near(axis, point[axis]);
       if (grid.has_walls(axis) && mirror.hides(point[axis])) visit(axis, mirror);
     }
   }

@@ -61,6 +61,7 @@ struct Box {
   constexpr Box grown(Index below, Index above) const { return {low - below, high + above}; }
   constexpr Box shifted(Index by) const { return {low + by, high + by}; }
   constexpr Box with(int axis, int from, int to) const { return {low.with(axis, from), high.with(axis, to)}; }
+  constexpr Box row_starts() const { return with(0, low.x, low.x + 1); }
 
   friend constexpr bool operator==(const Box& a, const Box& b) { return a.low == b.low && a.high == b.high; }
   friend constexpr Box operator&(const Box& a, const Box& b) { return {max(a.low, b.low), min(a.high, b.high)}; }

@@ -27,7 +27,7 @@ struct Options {
   Choice<bool> overlap, graphs;
   Choice<TransportKind> transport;
   Choice<Executor> executor;
-  Choice<std::size_t> shared_bytes;  // a cap on what a block may use
+  Choice<std::size_t> shared_bytes;  // a cap on a block's shared memory, or on a CPU tile's cache
   Choice<std::vector<double>> weights;
   Choice<double> timeout;
   Choice<Carrier> link;  // to emulate

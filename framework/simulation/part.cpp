@@ -2,6 +2,7 @@
 
 #include "seam/grid/cost_model.hpp"
 #include "seam/io/host_field.hpp"
+#include "seam/simulation/wavefront.hpp"
 #include "seam/topology/roster.hpp"
 
 namespace seam {
@@ -68,38 +69,44 @@ std::vector<Box> Part::owned(int field) const {
   return plan_.problem.pieces_of(field, plan_.split.box(index_, plan_.problem.fields[field].staggered));
 }
 
-Box Part::target(const Sweep& sweep) const {
+Box Part::target(const Reach& margin) const {
   const Grid& grid = plan_.problem.grid;
-  return grid.cut_at_walls(sweep.margin.around(plan_.box(index_)), grid.points(plan_.problem.staggered()));
+  return grid.cut_at_walls(margin.around(plan_.box(index_)), grid.points(plan_.problem.staggered()));
+}
+
+template <class Visit>
+void Part::for_each_wall_fill(const ChainPlan& chain, const Sweep& sweep, Moment moment, Visit&& visit) const {
+  for (const Use& use : chain.chain->uses) {
+    if (use.stage != sweep.stage || !use.is_walled) continue;
+    const Box read = target(sweep.margin).grown(use.footprint.below, use.footprint.above);
+    for (const WallFill& fill : wall_fills(chain.fields[use.slot], read, moment.step_of(sweep.first_repeat)))
+      visit(fill, use.footprint);
+  }
+}
+
+std::vector<WallFill> Part::wall_fills(int field, const Box& within, std::int64_t step) const {
+  WallFill fill{array(field), {}, plan_.problem.grid, plan_.problem.fields[field].staggered, walls_.of(field, step)};
+  std::vector<WallFill> fills;
+  for (const Box& box : difference(within, fill.unhidden(within))) fill.box = box, fills.push_back(fill);
+  return fills;
+}
+
+void Part::run(Queue& queue, const WallFill& fill) const {
+  queue.run([&kernels = kernels_, fill](Stream stream) { kernels.fill_walls(fill, stream); });
 }
 
 void Part::fill_walls(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment) const {
-  for (const Use& use : chain.chain->uses)
-    if (use.stage == sweep.stage && use.is_walled)
-      fill_walls(queue, chain.fields[use.slot], target(sweep).grown(use.footprint.below, use.footprint.above),
-                 moment.step_of(sweep.first_repeat));
+  for_each_wall_fill(chain, sweep, moment, [&](const WallFill& fill, const Footprint& /*reads*/) { run(queue, fill); });
 }
 
 void Part::pin_walls(Queue& queue, int field, std::int64_t step) {
   const Axes staggered = plan_.problem.fields[field].staggered;
   if (staggered == centres || plan_.problem.fields[field].region != everywhere) return;
   walls_.prepare(queue, step, 1);
-  fill_walls(queue, field, plan_.split.box(index_, staggered), step);
+  for (const WallFill& fill : wall_fills(field, plan_.split.box(index_, staggered), step)) run(queue, fill);
 }
 
-void Part::fill_walls(Queue& queue, int field, const Box& within, std::int64_t step) const {
-  const Grid& grid = plan_.problem.grid;
-  const Axes staggered = plan_.problem.fields[field].staggered;
-  Box unhidden = grid.points();
-  for (int axis = 0; axis < grid.dims; ++axis) unhidden.low[axis] = has(staggered, axis) ? 1 : 0;
-  const Walls<double> walls = walls_.of(field, step);
-  for (const Box& box : difference(within, grid.cut_at_walls(within, unhidden)))
-    queue.run([&kernels = kernels_, task = WallFill{array(field), box, grid, staggered, walls}](Stream stream) {
-      kernels.fill_walls(task, stream);
-    });
-}
-
-Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) {
+Launch Part::describe(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) {
   Launch launch{frame_, {}, {}, &stream_state_};
   Frame& frame = launch.frame;
   frame.box = box, frame.counted = plan_.split.box(index_) & box;
@@ -114,7 +121,11 @@ Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, con
     if (use.id.kind == Kind::profile) extra = profiles_.at(use.id.name).get();
     if (use.id.kind >= Kind::scalar) extra = scalars_.cell(use.id.name);
   }
+  return launch;
+}
 
+Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box) {
+  Launch launch = describe(chain, sweep, moment, box);
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     const int dims = plan_.problem.grid.dims;
     // The GPU's other parts run beside this one, and fill its gaps.
@@ -125,6 +136,18 @@ Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, con
   }
   const auto& kernels = device_.info().is_gpu() ? chain.chain->plain : chain.chain->kokkos;
   return [&stage = kernels[sweep.stage], launch = std::move(launch)](Stream stream) { stage.launch(launch, stream); };
+}
+
+Work Part::launch_together(const ChainPlan& chain, std::span<const Sweep> sweeps, Moment moment) {
+  Reach margin;
+  for (const Sweep& sweep : sweeps) margin = margin | sweep.margin;
+  Wavefront wavefront(plan_, chain, target(margin), kernels_);
+  for (const Sweep& sweep : sweeps) {
+    wavefront.add_sweep(chain.chain->kokkos[sweep.stage], describe(chain, sweep, moment, target(sweep.margin)));
+    for_each_wall_fill(chain, sweep, moment, std::bind_front(&Wavefront::add_ghosts, &wavefront));
+    turn(chain, sweep);
+  }
+  return wavefront;
 }
 
 void Part::turn(const ChainPlan& chain, const Sweep& sweep) {

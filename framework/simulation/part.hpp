@@ -37,8 +37,8 @@ class Part {
   std::shared_ptr<void>& stream_state() { return stream_state_; }
   PartWalls& walls() { return walls_; }
 
-  /// The box that a sweep must write.
-  Box target(const Sweep& sweep) const;
+  /// The box that a sweep with that margin must write.
+  Box target(const Reach& margin) const;
   /// Writes the ghosts beyond the walls that an unfused sweep reads.
   void fill_walls(Queue& queue, const ChainPlan& chain, const Sweep& sweep, Moment moment) const;
   /// Sets the points of a staggered field that lie on a wall with a value.
@@ -47,9 +47,16 @@ class Part {
   /// The launch of a sweep on a piece of its target. Its results become the latest at `turn`.
   Work launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box);
   void turn(const ChainPlan& chain, const Sweep& sweep);
+  /// On the CPU, the walls, launches and turns of several sweeps in one.
+  Work launch_together(const ChainPlan& chain, std::span<const Sweep> sweeps, Moment moment);
 
  private:
-  void fill_walls(Queue& queue, int field, const Box& within, std::int64_t step) const;
+  std::vector<WallFill> wall_fills(int field, const Box& within, std::int64_t step) const;
+  /// Calls `visit(fill, footprint)` for the ghosts beyond walls that a sweep may read.
+  template <class Visit>
+  void for_each_wall_fill(const ChainPlan& chain, const Sweep& sweep, Moment moment, Visit&& visit) const;
+  void run(Queue& queue, const WallFill& fill) const;
+  Launch describe(const ChainPlan& chain, const Sweep& sweep, Moment moment, const Box& box);
 
   const Plan& plan_;
   int index_;

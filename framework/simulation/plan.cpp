@@ -162,6 +162,7 @@ Plan make_plan(Problem problem, const Options& options, Devices devices) {
   if (const auto obstacle = obstacle_to(options.transport.value_or(TransportKind::direct), plan.devices);
       !obstacle.empty() && !options.is_supposed)
     options.transport.origin.refuse(fmt::format("{}; use copy or staged", obstacle));
+  plan.cache_bytes = options.shared_bytes.value_or(plan.cache_bytes);
   list_chains(plan);
   if (plan.executor == Executor::fused || plan.executor == Executor::tiled) load_fused_kernels(plan, options);
   choose_schedule(plan, options);

@@ -22,6 +22,7 @@ struct Plan {
   Problem problem;
   Devices devices;  // those that hold a part
   Executor executor = Executor::kokkos;
+  std::size_t cache_bytes = 4 << 20;  // that a tile on the CPU may fill: about a core's share of the last cache
   std::vector<ChainPlan> chains;
   std::vector<bool> written;  // by field: whether a step writes it
   std::vector<bool> doubled;  // by field: whether a chain reads and writes it, and so it has two arrays

@@ -4,6 +4,7 @@
 
 #include "seam/device/host.hpp"
 #include "seam/device/range.hpp"
+#include "seam/simulation/wavefront.hpp"
 
 namespace seam {
 
@@ -172,7 +173,14 @@ void Worker::run_pass(const Chain& chain, int repeats, Moment moment) {
 Timeline::Mark Worker::run_sweeps(int lane, const Pass& pass, Moment moment) {
   auto& [part, queue, inside] = lanes_[lane];
   Timeline::Mark mark = timeline_->begin_lap(queue);
-  for (const Sweep& sweep : pass.sweeps) {
+  std::span<const Sweep> sweeps = pass.sweeps;
+  const std::size_t together = sweeps.size() - (plan_.overlap ? 1 : 0);
+  if (Wavefront::suits(plan_, *pass.chain->chain) && together > 0) {
+    queue.run(part.launch_together(*pass.chain, sweeps.first(together), moment));
+    mark = timeline_->lap(queue, mark, {Cause::compute, lane});
+    sweeps = sweeps.subspan(together);
+  }
+  for (const Sweep& sweep : sweeps) {
     const bool is_shell = plan_.overlap && &sweep == &pass.sweeps.back();
     const Range range(is_shell ? "shell" : "sweep");
     if (sweep.fused.kernel == nullptr) {
@@ -182,9 +190,9 @@ Timeline::Mark Worker::run_sweeps(int lane, const Pass& pass, Moment moment) {
     const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile : Index{1, 1, 1};
     const Box inner = is_shell
                           ? interior(plan_.split, part.index(), plan_.problem.staggered(), plan_.ghost_width(), tile) &
-                                part.target(sweep)
+                                part.target(sweep.margin)
                           : Box{};
-    for (const Box& box : difference(part.target(sweep), inner))
+    for (const Box& box : difference(part.target(sweep.margin), inner))
       queue.run(part.launch(*pass.chain, sweep, moment, box));
     inside = inner.empty() ? nullptr : part.launch(*pass.chain, sweep, moment, inner);
     part.turn(*pass.chain, sweep);

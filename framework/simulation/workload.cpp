@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "seam/simulation/wavefront.hpp"
 #include "seam/topology/roster.hpp"
 #include "seam/topology/wiring.hpp"
 
@@ -81,8 +82,12 @@ Workload workload_of(const Plan& plan, const Options& options, int parts) {
   double cell_step_seconds = 0;
   for_each_pass_of_a_step(plan, [&](const ChainPlan& chain, int repeats, double count) {
     PassWork& pass = work.passes.emplace_back(PassWork{count, {}, std::vector<Reach>(plan.ghosts.size())});
-    for (const Sweep& sweep : plan_pass(*chain.chain, repeats, chain.kernels)) {
-      pass.sweeps.push_back(sweep_work(plan, chain, sweep, work.rates));
+    const std::vector<Sweep> sweeps = plan_pass(*chain.chain, repeats, chain.kernels);
+    const std::int64_t cells = plan.problem.grid.cells.product() / parts;
+    const bool is_blocked = Wavefront::suits(plan, *chain.chain) && !options.cell_step_seconds;
+    const double share = is_blocked ? Wavefront::time_share(plan, chain, static_cast<int>(sweeps.size()), cells) : 1;
+    for (const Sweep& sweep : sweeps) {
+      pass.sweeps.emplace_back(sweep_work(plan, chain, sweep, work.rates)).cell_seconds *= share;
       cell_step_seconds += count * pass.sweeps.back().cell_seconds;
       for (const int field : sweep.writes) pass.ghosts[chain.fields[field]] = plan.ghosts[chain.fields[field]];
     }

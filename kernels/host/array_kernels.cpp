@@ -9,13 +9,41 @@ namespace {
 
 void copy_boxes(std::span<const BoxCopy> copies, Stream /*stream*/) {
   for (const BoxCopy& copy : copies)
-    for_each(Box{{}, copy.size.with(0, 1)},
+    for_each(Box{{}, copy.size}.row_starts(),
              [&](Index at) { std::memcpy(copy.target_row(at), copy.source_row(at), copy.row_bytes()); });
 }
 
+/// Points that only a wall of this axis hides, a line at a time.
+template <int Axis, class Real>
+void fill_face(const WallFill& task, const Box& face) {
+  constexpr int along = Axis == 0 ? 1 : 0;
+  const Array array = task.array;
+  const int length = face.size()[along];
+  const std::int64_t stride = array.layout.stride(along);
+  for_each(face.with(along, face.low[along], face.low[along] + 1), [&](Index first) {
+    const Mirror mirror = task.mirror_near(Axis, first[Axis]);
+    const auto wall = task.walls[Axis][mirror.side].template as<Real>();
+    const int distance = mirror.distance(first[Axis]);
+    if (distance == 0 && !wall.is_odd()) return;
+    Real* ghosts = &array.at<Real>(first);
+    const Real* images = &array.at<Real>(first.with(Axis, mirror.image(first[Axis])));
+    const auto fill_line = [&](auto&& term) {
+      for (int i = 0; i < length; ++i) ghosts[i * stride] = wall.ghost(images[i * stride], distance, term(i));
+    };
+    if (wall.table.values == nullptr) return fill_line([&](int /*i*/) { return wall.uniform_term; });
+    fill_line([&](int i) { return wall.term(Axis, first.with(along, first[along] + i), 0); });
+  });
+}
+
 [[gnu::flatten]] void fill_walls(const WallFill& task, Stream /*stream*/) {
-  with_real(task.array.precision,
-            [&](auto zero) { for_each(task.box, [&](Index point) { task.fill<decltype(zero)>(point); }); });
+  const int axis = task.hiding_axis();
+  const Box face = task.unhidden(task.box).with(axis, task.box.low[axis], task.box.high[axis]);
+  with_real(task.array.precision, [&]<class Real>(Real /*zero*/) {
+    static_for<3>([&](auto fixed) {
+      if (fixed == axis && !face.empty()) fill_face<fixed, Real>(task, face);
+    });
+    for (const Box& edge : difference(task.box, face)) for_each(edge, [&](Index point) { task.fill<Real>(point); });
+  });
 }
 
 void digest(const DigestTask& task, Stream /*stream*/) {

@@ -1,4 +1,4 @@
-// The CPU executor: Kokkos over rows, and a plain loop along each, which vectorises.
+// The CPU executor: Kokkos over slabs, and a plain loop along each row, which vectorises.
 #pragma once
 
 #include <atomic>
@@ -31,13 +31,13 @@ struct HostAtomics {
 
 /// Reductions do not vectorise, so they take their terms afterwards, from a stretch that stays in the cache.
 template <int Stage, Axes Near, class Stages>
-[[gnu::flatten]] void update_cells(const Arguments<Stages>& __restrict arguments, const Box& row,
-                                   Reducer<Stages>& reducer) {
+void update_row(const Arguments<Stages>& __restrict arguments, Index first, int end) {
   constexpr int stretch = Stages::reduces ? 256 : std::numeric_limits<int>::max();
   std::array<typename Reducer<Stages>::Terms, Stages::reduces ? stretch : 0> terms;
-  for (Index first = row.low; first.x < row.high.x;) {
+  Reducer<Stages> reducer;
+  while (first.x < end) {
     const std::int64_t offset = arguments.frame.layout.offset(first);
-    const int length = std::min(int{stretch}, row.high.x - first.x);
+    const int length = std::min(int{stretch}, end - first.x);
     SEAM_INDEPENDENT
     for (int i = 0; i < length; ++i) {
       const auto own = update_in_memory<Stage, Near>(InMemory<Stages>{arguments, first + Index{i, 0, 0}, offset + i});
@@ -47,18 +47,21 @@ template <int Stage, Axes Near, class Stages>
       if (arguments.frame.counted.contains(first + Index{i, 0, 0})) reducer.template add<Stage>(terms[i]);
     first.x += length;
   }
+  reducer.template hand_in<HostAtomics>(arguments);
+}
+
+template <int Stage, Axes Near, class Stages>
+[[gnu::flatten, gnu::noinline]] void update_cells(const Arguments<Stages>& __restrict arguments, Box box) {
+  for_each(box.row_starts(), [&](Index first) { update_row<Stage, Near>(arguments, first, box.high.x); });
 }
 
 template <int Stage, class Stages>
-void update_row(const Arguments<Stages>& arguments, Index first) {
-  const Box row{first, (first + Index{1, 1, 1}).with(0, arguments.frame.box.high.x)};
-  const Box core = Stages::has_layers ? row & arguments.frame.core : row;
-  Reducer<Stages> reducer;
-  if (!core.empty()) update_cells<Stage, 0>(arguments, core, reducer);
+void update_slab(const Arguments<Stages>& arguments, const Box& slab) {
+  const Box core = Stages::has_layers ? slab & arguments.frame.core : slab;
+  update_cells<Stage, 0>(arguments, core);
   if constexpr (Stages::has_layers)
-    for (const Box& layer : difference(row, core)) update_cells<Stage, all_axes>(arguments, layer, reducer);
-  apply_points_in_memory<Stage>(arguments, first, row.size().x);
-  reducer.template hand_in<HostAtomics>(arguments);
+    for (const Box& layer : difference(slab, core)) update_cells<Stage, all_axes>(arguments, layer);
+  for_each(slab.row_starts(), [&](Index first) { apply_points_in_memory<Stage>(arguments, first, slab.size().x); });
 }
 
 template <int Stage, class Stages>
@@ -66,7 +69,7 @@ StageKernel kokkos_kernel(const Stages& stages) {
   const auto launch = [stages](const Launch& launch, Stream /*stream*/) {
     if (launch.frame.is_stopped()) return;
     const Arguments<Stages> arguments(stages, launch);
-    for_each_row(launch.frame.box, [&](Index first) { update_row<Stage>(arguments, first); });
+    for_each_slab(launch.frame.box, [&](const Box& slab) { update_slab<Stage>(arguments, slab); });
   };
   return {launch, start_kokkos};
 }

@@ -17,11 +17,14 @@ const CpuSpace& cpu_space() {
   return space;
 }
 
-void for_each_row(const Box& box, const std::function<void(Index)>& row) {
+void for_each_slab(const Box& box, const std::function<void(const Box&)>& visit) {
   if (box.empty()) return;
-  const Index rows = box.size().with(0, 1);
-  const Kokkos::RangePolicy<CpuSpace, Kokkos::IndexType<std::int64_t>> policy(cpu_space(), 0, rows.product());
-  Kokkos::parallel_for("seam::rows", policy, [&](std::int64_t n) { row(box.low + unravel(n, rows)); });
+  const int axis = box.size().z > box.size().y ? 2 : 1;
+  const std::int64_t thickness = box.size()[axis];
+  const int slabs = std::min(box.size()[axis], cpu_space().concurrency());
+  const auto start = [&](int slab) { return box.low[axis] + static_cast<int>(thickness * slab / slabs); };
+  Kokkos::parallel_for("seam::rows", Kokkos::RangePolicy<CpuSpace, Kokkos::IndexType<int>>(cpu_space(), 0, slabs),
+                       [&](int slab) { visit(box.with(axis, start(slab), start(slab + 1))); });
 }
 
 bool is_kokkos_started() { return Kokkos::is_initialized(); }

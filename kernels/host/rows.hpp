@@ -7,8 +7,8 @@
 
 namespace seam {
 
-/// Calls `row(first)` with the first point of each row of `box`, on the calling thread's Kokkos execution space.
-void for_each_row(const Box& box, const std::function<void(Index first)>& row);
+/// Shares out the rows of `box` among the threads of the caller's Kokkos execution space.
+void for_each_slab(const Box& box, const std::function<void(const Box& slab)>& visit);
 
 bool is_kokkos_started();
 /// Starts Kokkos for the rest of the process, unless the program has done so.

@@ -31,6 +31,7 @@ Settings random_cut(Random& random, const RandomShape& shape, bool on_gpu) {
   }
   if (on_gpu) settings.push_back(random.word({"run.executor=plain", "run.executor=fused", "run.executor=auto"}));
   if (on_gpu && random.one_in(3)) settings.emplace_back("run.shared_memory_kib=64");
+  if (!on_gpu) settings.push_back("run.shared_memory_kib=" + random.word({"0", "16", "64", "1024"}));
   return settings;
 }
 
