@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
@@ -12,10 +13,24 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Job prepare_case(Request request, const std::string& file) {
-  request.input = file;
+std::vector<std::string> names_of(NamedInputs cases) {
+  std::vector<std::string> names;
+  for (const auto& [name, text] : cases) names.push_back(name);
+  return names;
+}
+
+Input read_case(const Request& request) {
+  for (const auto& [name, text] : request.cases)
+    if (name == request.input) return with_flags(request, Input::parse(text, name));
+  if (!request.cases.empty() && !std::filesystem::exists(request.input))
+    Origin{request.input}.refuse(fmt::format("is no file, and none of {}", fmt::join(names_of(request.cases), ", ")));
+  return read_input(request);
+}
+
+Job prepare_case(Request request, const std::string& name) {
+  request.input = name;
   request.purpose = Purpose::timing;
-  Job job = prepare_job(request, read_input(request));
+  Job job = prepare_job(request, read_case(request));
   refuse_without_steps(job.input, job.plan.problem);
   job.refuse_if_too_large();
   return job;
@@ -47,7 +62,8 @@ Json measure_case(const Job& job) {
 
 void bench_command(const Request& request) {
   std::vector<Job> jobs;  // all are planned before any runs, so that a mistake costs no time
-  for (const std::string& file : request.imports) jobs.push_back(prepare_case(request, file));
+  for (const std::string& name : request.imports.empty() ? names_of(request.cases) : request.imports)
+    jobs.push_back(prepare_case(request, name));
   request.ranks.meet();
 
   Json cases = Json::array();

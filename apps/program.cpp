@@ -148,7 +148,8 @@ void add_commands(CLI::App& app, Request& request) {
       .overrides()
       .keys({"devices", "parts", "transport", "link"})
       .effort()
-      .files("CASES", "TOML files", true);
+      .files("CASES", request.cases.empty() ? "TOML files" : "TOML files or named cases; all of those by default",
+             request.cases.empty());
 
   Command(app, request, "predict", "Predict a scaling study, with a series for each --machine", predict_command)
       .input()
@@ -199,11 +200,11 @@ Ranks launched_ranks() {
 
 }  // namespace
 
-int run_program(int argc, char** argv, std::span<const Solver> solvers) {
+int run_program(int argc, char** argv, std::span<const Solver> solvers, NamedInputs cases) {
   try {
     skip_hdf5_clean_up();
     Request request;
-    request.solvers = solvers;
+    request.solvers = solvers, request.cases = cases;
     request.ranks = launched_ranks();
     if (!request.ranks.is_first() && std::freopen("/dev/null", "w", stdout) == nullptr) return 1;
     const Lookout lookout(request.ranks);

@@ -54,7 +54,10 @@ void forget_split(Input& input) {
 }
 
 Input read_input(const Request& request) {
-  Input input = request.input.empty() ? Input() : Input::read(request.input);
+  return with_flags(request, request.input.empty() ? Input() : Input::read(request.input));
+}
+
+Input with_flags(const Request& request, Input input) {
   for (const std::string& assignment : request.assignments) input.set(assignment);
   // Either flag replaces both keys of the file, so that they cannot disagree.
   if (!request.run_keys.at("parts").empty() || !request.run_keys.at("split").empty()) forget_split(input);

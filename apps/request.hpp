@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 
+#include "seam/apps/program.hpp"
 #include "seam/device/ranks.hpp"
-#include "seam/simulation/setup.hpp"
 #include "seam/study/study.hpp"
 
 namespace seam {
@@ -32,12 +32,15 @@ struct Request {
   std::optional<double> step_seconds;
 
   std::span<const Solver> solvers;
+  NamedInputs cases;
   Ranks ranks;
   std::chrono::steady_clock::time_point made = std::chrono::steady_clock::now();
 };
 
 /// The input file, if any, with the flags applied. Also checks that the JSON can be written.
 Input read_input(const Request& request);
+/// Likewise, for an input that is no file.
+Input with_flags(const Request& request, Input input);
 
 /// Leaves the parts and the split to the command.
 void forget_split(Input& input);

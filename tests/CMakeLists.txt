@@ -3,7 +3,7 @@ include(GoogleTest)
 include_directories(.)
 set(SEAM_REFERENCE ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH "Outside data; its tests skip without it")
 
-set(test_solvers box.cpp by_hand.cpp creep.cpp drift.cpp relax.cpp skin.cpp star.cpp yee.cpp)
+set(test_solvers by_hand.cpp creep.cpp drift.cpp relax.cpp skin.cpp star.cpp yee.cpp)
 list(TRANSFORM test_solvers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/solvers/)
 seam_add_solvers(seam_test_solvers ${test_solvers})
 target_link_libraries(seam_test_solvers PRIVATE seam_warnings)

@@ -163,10 +163,13 @@ class Predict(ProgramTest):
 
     def test_latency_deepens_passes_as_it_does_in_a_run(self):
         grid = [*CPU, "--set", "grid.cells=[200,200,100]", "--set", "time={steps=64}"]
-        for link, is_deep in [("10GB/s,1us", False), ("10GB/s,50ms", True)]:
+        depths = []
+        for link in ("10GB/s,1us", "10GB/s,50ms"):
             plan = self.result("plan", *grid, "--parts", 2, "--link", link)
             (point,) = self.points(*grid, "--gpus", 2, "--machine", link, "--set", "time.steps=64")
-            self.assertEqual((point["split"], point["fuse"], plan["fuse"] > 4), (plan["split"], plan["fuse"], is_deep))
+            self.assertEqual((point["split"], point["fuse"]), (plan["split"], plan["fuse"]))
+            depths.append(plan["fuse"])
+        self.assertGreater(depths[1], 4 * depths[0])
 
     def test_a_machine_file_sets_each_pairs_transport_and_a_network_joins_its_nodes(self):
         flags = [*LARGE, "--machine", self.machine_file(P2P), "--step-time", 1e-3]
@@ -236,6 +239,18 @@ class Report(ProgramTest):
         for text in ("", "[1]", '{"series": [{"label": 1}]}', '{"a": 1}', "[" * 100000):
             (self.folder / "a.json").write_text(text)
             self.assertRegex(self.seam("report", "a.json", status=2).stderr, "a.json: is (not|nested)")
+
+
+class Bench(ProgramTest):
+    def test_runs_named_cases_and_lists_them_after_a_typing_mistake(self):
+        listed = self.seam("bench", "heat3d-f64-1000", status=2).stderr.strip().split("none of ")[1].split(", ")
+        self.assertEqual(len(set(listed)), 11)
+        for name in listed:
+            cells = [16] * (2 if "2d" in name else 3)
+            small = ["--set", f"grid={{cells={cells}, size={cells}}}", "--repeats", 1, "--seconds", 0.01]
+            (case,) = self.json_of("bench", name, *small, *CPU)["cases"]
+            self.assertEqual((case["name"], case["input"]["precision"]), (name, name.split("-")[1]))
+            self.assertGreater(case["gcells_per_second"], 0)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,12 @@
 
 #include <vector>
 
+#include "seam/solvers/bench/bench.hpp"
 #include "seam/solvers/solvers.hpp"
 
 namespace seam::test {
 
 Solver yee_solver();
-Solver box_solver();
 Solver star_solver();
 Solver relax_solver();
 Solver drift_solver();

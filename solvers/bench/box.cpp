@@ -1,8 +1,8 @@
 // A weighted mean of 27 points, or 9 in 2D. No two weights are equal, so a mix-up of directions shows.
 #include "seam/simulation/solver.hpp"
-#include "solvers/solvers.hpp"
+#include "seam/solvers/bench/bench.hpp"
 
-namespace seam::test {
+namespace seam {
 namespace box_mean {
 
 using U = Field<"u">;
@@ -33,4 +33,4 @@ struct Physics {
 
 Solver box_solver() { return make_solver<box_mean::Physics, Setup<double, 3>, Setup<float, 2>>("box"); }
 
-}  // namespace seam::test
+}  // namespace seam
