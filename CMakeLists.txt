@@ -49,6 +49,10 @@ seam_sources_in(halo_sources ${halo_folders})
 seam_add_part(halo STATIC api/halo.cpp kernels/host/array_kernels.cpp ${halo_sources})
 target_compile_features(seam_halo PUBLIC cxx_std_20)
 target_compile_options(seam_halo INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)  # such a Kokkos hands nvcc the plain C++ of all that links it
+  target_compile_options(seam_halo INTERFACE
+    $<$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>:--expt-relaxed-constexpr>)
+endif()
 target_include_directories(seam_halo PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(seam_halo PUBLIC fmt::fmt Threads::Threads PRIVATE seam_same_bits ${json})
 if(SEAM_HAS_CUDA)
