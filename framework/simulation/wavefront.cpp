@@ -4,7 +4,7 @@ namespace seam {
 namespace {
 
 /// Tiles start on a whole vector of a row, in either precision.
-constexpr int line = 16;
+constexpr int row_grain = 16;
 
 bool is_star(const Footprint& footprint) {
   static constexpr Footprint widest = star(max_radius);
@@ -17,7 +17,7 @@ Index lag_of(const Plan& plan, const Chain& chain) {
   for (const Use& use : chain.uses) lag = max(lag, max(use.footprint.below, use.footprint.above));
   // A face on a high wall lies beyond the last cell, and so is one farther from the images of the ghosts that it reads.
   for (int axis = 0; axis < 3; ++axis) lag[axis] += has(plan.problem.staggered(), axis) ? 1 : 0;
-  return lag.with(0, round_up(lag.x, line));
+  return lag.with(0, round_up(lag.x, row_grain));
 }
 
 std::int64_t cells_in_cache(const Plan& plan, const ChainPlan& chain) {
@@ -74,9 +74,9 @@ Index Wavefront::tile_within(Index extent) const {
   const auto in_plane = static_cast<int>(cached_cells_ / planes);
   const int least_rows = dims_ == 3 ? 8 + 2 * lag_.y : 1;
   // Rows are cut only if they must be, as each piece starts the prefetchers anew.
-  const int longest = std::max(line, in_plane / least_rows);
+  const int longest = std::max(row_grain, in_plane / least_rows);
   const int pieces = box_.size().x <= longest ? 1 : ceil_div(extent.x, longest);
-  const int length = round_up(ceil_div(extent.x, pieces), line);
+  const int length = round_up(ceil_div(extent.x, pieces), row_grain);
   const int rows = std::max(least_rows, in_plane / std::min(length, box_.size().x)) - 2 * lag_.y;
   return Index{length, rows, 1}.with(last, thickness);
 }
