@@ -10,6 +10,7 @@ namespace {
 
 /// Bytes read and written in a second, for each device, while all copy at once.
 std::vector<double> copy_rates(Fabric& fabric) {
+  constexpr int rounds = 4;
   constexpr int copies = 8;
   std::vector<double> rates(fabric.devices().size());
   fabric.on_each_device([&](int number) {
@@ -22,12 +23,15 @@ std::vector<double> copy_rates(Fabric& fabric) {
     const ArrayKernels& kernels = device.kernels();
     queue->run([&](Stream stream) { kernels.set_bytes(memory.get(), 1, 2 * bytes, stream); });
     queue->synchronize();
-    fabric.meet(number);
-    const double begin = host_seconds();
-    for (int i = 0; i < copies; ++i)
-      queue->run([&](Stream stream) { kernels.copy_bytes(memory.get() + bytes, memory.get(), bytes, stream); });
-    queue->synchronize();
-    rates[number] = 2.0 * copies * static_cast<double>(bytes) / (host_seconds() - begin);
+    // The best of several, since one delay of the host would lower a limit by a tenth.
+    for (int round = 0; round < rounds; ++round) {
+      fabric.meet(number);
+      const double begin = host_seconds();
+      for (int i = 0; i < copies; ++i)
+        queue->run([&](Stream stream) { kernels.copy_bytes(memory.get() + bytes, memory.get(), bytes, stream); });
+      queue->synchronize();
+      rates[number] = std::max(rates[number], 2.0 * copies * static_cast<double>(bytes) / (host_seconds() - begin));
+    }
   });
   return fabric.ranks().sum(rates);
 }
