@@ -21,6 +21,7 @@ void for_each_slab(const Box& box, const std::function<void(const Box&)>& visit)
   if (box.empty()) return;
   const int axis = box.size().z > box.size().y ? 2 : 1;
   const std::int64_t thickness = box.size()[axis];
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): from Kokkos 4, it is not static
   const int slabs = std::min(box.size()[axis], cpu_space().concurrency());
   const auto start = [&](int slab) { return box.low[axis] + static_cast<int>(thickness * slab / slabs); };
   Kokkos::parallel_for("seam::rows", Kokkos::RangePolicy<CpuSpace, Kokkos::IndexType<int>>(cpu_space(), 0, slabs),
