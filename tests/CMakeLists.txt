@@ -39,7 +39,7 @@ endforeach()
 foreach(solver poisson wave maxwell lbm euler)
   add_test(NAME checks.${solver} COMMAND ${SEAM_TEST_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/check_solvers.py
                                          $<TARGET_FILE:seam> --small --only ${solver} --references ${SEAM_REFERENCE})
-  set_tests_properties(checks.${solver} PROPERTIES TIMEOUT 600)
+  set_tests_properties(checks.${solver} PROPERTIES TIMEOUT 1800)  # the sanitizers make some take ten minutes
 endforeach()
 # Their slow links must stand out from the delays of a busy machine.
 set_tests_properties(links ranks PROPERTIES RUN_SERIAL TRUE)
