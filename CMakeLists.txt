@@ -79,6 +79,9 @@ endif()
 seam_add_part(kokkos INTERFACE)
 target_link_libraries(seam_kokkos INTERFACE Kokkos::kokkos)
 target_compile_options(seam_kokkos INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+if(OPENMP IN_LIST Kokkos_DEVICES)  # Kokkos passes this on to C++ only, and a solver's file is compiled as CUDA
+  target_compile_options(seam_kokkos INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+endif()
 
 # Apart from the rest, since a Kokkos with CUDA has nvcc compile all that links it.
 seam_add_part(rows STATIC kernels/host/rows.cpp)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "seam/apps/commands.hpp"
+#include "seam/apps/cores.hpp"
 #include "seam/apps/signals.hpp"
 #include "seam/device/watchdog.hpp"
 #include "seam/io/snapshot.hpp"
@@ -202,6 +203,7 @@ Ranks launched_ranks() {
 
 int run_program(int argc, char** argv, std::span<const Solver> solvers, NamedInputs cases) {
   try {
+    regain_cores();
     skip_hdf5_clean_up();
     Request request;
     request.solvers = solvers, request.cases = cases;

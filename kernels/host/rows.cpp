@@ -1,7 +1,9 @@
 #include "seam/kernels/host/rows.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <stdexcept>
+#include <string>
 
 #include "seam/kernels/host/cpu_space.hpp"
 
@@ -36,7 +38,11 @@ void start_kokkos() {
   if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess)
     throw std::runtime_error("this build's Kokkos has CUDA, and cannot start without a GPU; run where there is one");
 #endif
-  Kokkos::initialize();
+  // Its warnings are about binding OpenMP's threads, and parts have their own.
+  std::string flag = "--kokkos-disable-warnings";
+  std::array<char*, 2> flags{flag.data(), nullptr};
+  int count = 1;
+  Kokkos::initialize(count, flags.data());
   static_cast<void>(std::atexit([] { Kokkos::finalize(); }));
 }
 

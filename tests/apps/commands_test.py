@@ -35,6 +35,12 @@ class Run(ProgramTest):
         cuts = [[], ["--parts", 6], ["--fuse", 3, "--overlap", "on", "--split", "2x2x1"], ["--set", "output.every=3"]]
         self.assertEqual(len({self.result("run", "--overwrite", *cut)["checksum"] for cut in cuts}), 1)
 
+    def test_has_all_its_cores_however_openmp_is_told_to_bind(self):
+        large = ["--devices", "cpu", "--set", "grid.cells=[128,128,128]", "--set", "time={steps=1}"]
+        unbound = len(self.result("plan", *large)["parts"])
+        self.env.update(OMP_PROC_BIND="spread", OMP_PLACES="threads")
+        self.assertEqual(len(self.result("plan", *large)["parts"]), unbound)
+
     def test_says_why_it_is_on_the_cpu(self):
         self.env["CUDA_VISIBLE_DEVICES"] = ""
         printed = self.seam("run", self.input).stdout
