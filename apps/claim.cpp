@@ -1,6 +1,6 @@
 #include "seam/apps/claim.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "seam/io/files.hpp"
 #include "seam/simulation/physics.hpp"

@@ -1,5 +1,7 @@
 #include "seam/apps/job.hpp"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 #include <set>
 

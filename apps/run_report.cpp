@@ -1,5 +1,7 @@
 #include "seam/apps/run_report.hpp"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "seam/apps/signals.hpp"

@@ -1,5 +1,7 @@
 #include "seam/simulation/fit.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "seam/simulation/memory.hpp"

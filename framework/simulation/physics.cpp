@@ -1,5 +1,7 @@
 #include "seam/simulation/physics.hpp"
 
+#include <fmt/ranges.h>
+
 #include <zlib.h>
 
 #include <atomic>

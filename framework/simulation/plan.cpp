@@ -1,5 +1,7 @@
 #include "seam/simulation/plan.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 #include <set>
 

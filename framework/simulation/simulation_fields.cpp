@@ -1,4 +1,6 @@
 // How the host gets at a simulation's fields.
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "seam/simulation/simulation.hpp"
