@@ -5,13 +5,10 @@ A periodic wall with a named transport makes the GPU its own neighbour, so it wo
 """
 
 import argparse
-import json
-import pathlib
 import statistics
-import subprocess
-from typing import Any
 
-INPUTS = pathlib.Path(__file__).resolve().parents[1] / "inputs"
+from checks.program import INPUTS, each, seam
+
 LINKS = ["nvlink4", "pcie5", "pcie3", "pcie4-staged", "2GB/s,50us"]
 BRIEF = ["--repeats", "3", "--seconds", "0.1"]
 # Cells, periodic axes, and more flags.
@@ -42,19 +39,10 @@ LEDGER_CASES: list[tuple[list[int], str, int, list[str]]] = [
 ]
 
 
-def seam(program: str, name: str, *arguments: str) -> Any:
-    subprocess.run([program, *arguments, "--json", name + ".json"], check=True, stdout=subprocess.DEVNULL)
-    return json.loads(pathlib.Path(name + ".json").read_text())
-
-
 def problem(cells: list[int], periodic: str, steps: int) -> list[str]:
     settings = [f"grid.cells={cells}", f"time.steps={steps}"]
     settings += ["boundary={all='periodic'}"] if "x" in periodic else [f"boundary.{axis}=periodic" for axis in periodic]
-    return [str(INPUTS / f"speed{len(cells)}d.toml"), *(word for one in settings for word in ("--set", one))]
-
-
-def each(flag: str, values: list[str]) -> list[str]:
-    return [word for value in values for word in (flag, value)]
+    return [str(INPUTS / f"speed{len(cells)}d.toml"), *each("--set", settings)]
 
 
 def check_predictions(program: str) -> None:

@@ -4,13 +4,13 @@ import dataclasses
 import json
 import math
 import pathlib
-import subprocess
 from typing import Any, Callable, Iterator
 
 import h5py
 import numpy
 
-INPUTS = pathlib.Path(__file__).resolve().parents[2] / "inputs"
+from checks.program import INPUTS, each, seam
+
 Array = Any  # of NumPy
 
 
@@ -78,11 +78,9 @@ class Trial:
         """Runs a file of inputs/. Each key replaces one of the file's, with two underscores for a dot."""
         self.runs += 1
         output = self.folder / f"run{self.runs}"
-        command = [self.program, "run", str(INPUTS / f"{name}.toml"), "--output", str(output)]
-        for key, value in keys.items():
-            command += ["--set", f"{key.replace('__', '.')}={as_toml(value)}"]
-        subprocess.run([*command, "--json", str(output / "run.json")], check=True, stdout=subprocess.DEVNULL)
-        return Result(json.loads((output / "run.json").read_text()))
+        settings = each("--set", [f"{key.replace('__', '.')}={as_toml(value)}" for key, value in keys.items()])
+        arguments = ["run", str(INPUTS / f"{name}.toml"), "--output", str(output), *settings]
+        return Result(seam(self.program, str(output / "run"), *arguments))
 
     def reference(self, name: str) -> pathlib.Path:
         if not (self.references / name).exists():
