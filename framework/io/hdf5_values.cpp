@@ -107,6 +107,25 @@ std::vector<double> read_numbers(hid_t owner, const std::string& name) {
   return numbers;
 }
 
+std::optional<PlainNumbers> plain_numbers(hid_t dataset) {
+  const Handle properties(H5Dget_create_plist(dataset));
+  H5D_space_status_t status{};
+  if (H5Pget_layout(*properties) != H5D_CONTIGUOUS || check(H5Pget_external_count(*properties)) > 0) return {};
+  check(H5Dget_space_status(dataset, &status));
+  if (status != H5D_SPACE_STATUS_ALLOCATED) return {};
+
+  std::string file(check(H5Fget_name(dataset, nullptr, 0)), '\0');
+  check(H5Fget_name(dataset, file.data(), file.size() + 1));
+  const std::size_t offset = H5Dget_offset(dataset);
+  const std::size_t size = std::filesystem::file_size(file);
+  const std::size_t count = check(H5Sget_simple_extent_npoints(*Handle(H5Dget_space(dataset))));
+  for (const Precision precision : {Precision::f32, Precision::f64})
+    if (check(H5Tequal(*Handle(H5Dget_type(dataset)), type_of(precision))) > 0 && offset <= size &&
+        count <= (size - offset) / size_of(precision))
+      return PlainNumbers{file, offset, precision};
+  return {};
+}
+
 void write_field(hid_t owner, const HostField& field, const Grid& grid) {
   std::array<double, 3> first_point{};
   for (int axis = 0; axis < grid.dims; ++axis)
@@ -122,7 +141,14 @@ void read_field(hid_t owner, const HostField& field, const Grid& grid) {
   const Handle dataset(H5Dopen2(owner, dataset_name(field).c_str(), H5P_DEFAULT));
   if (check(H5Sextent_equal(*Handle(H5Dget_space(*dataset)), *space_of(field.points, grid.dims))) == 0)
     throw std::runtime_error("its field " + field.name + " has another shape");
-  field.scatter([&](const Array& chunk) { move_chunk(H5Dread, *dataset, field, chunk, grid.dims); });
+  const std::optional<PlainNumbers> plain = plain_numbers(*dataset);
+  field.scatter([&](const Array& chunk) {
+    if (!plain || plain->precision != field.precision) return move_chunk(H5Dread, *dataset, field, chunk, grid.dims);
+    const Box& box = chunk.layout.box;
+    const std::size_t bytes = size_of(field.precision);
+    read_in_parallel(plain->file, plain->offset + Layout::dense(field.points).offset(box.low) * bytes,
+                     {chunk.data, box.volume() * bytes});
+  });
 }
 
 void write_series(hid_t owner, const TimeSeries& series, int dims, Precision precision) {

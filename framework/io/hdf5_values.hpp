@@ -1,6 +1,7 @@
 // Attributes and datasets, as Seam's files have them. The caller has HDF5's turn.
 #pragma once
 
+#include "seam/io/files.hpp"
 #include "seam/io/hdf5_handle.hpp"
 #include "seam/io/snapshot.hpp"
 
@@ -17,6 +18,9 @@ std::vector<std::string> names_in(hid_t owner, const char* group);
 void write_numbers(hid_t owner, const std::string& name, const double* numbers, const std::vector<hsize_t>& shape,
                    Precision precision = Precision::f64);
 std::vector<double> read_numbers(hid_t owner, const std::string& name);
+
+/// None if the dataset is in chunks, lies beyond its file, or has another type than this machine's float or double.
+std::optional<PlainNumbers> plain_numbers(hid_t dataset);
 
 /// These two stream all of its points.
 void write_field(hid_t owner, const HostField& field, const Grid& grid);
