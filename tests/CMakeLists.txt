@@ -12,7 +12,8 @@ file(GLOB cases CONFIGURE_DEPENDS */*_test.cpp)
 add_library(seam_test_cases OBJECT support/harness.cpp support/random_cut.cpp support/virtual_device.cpp ${cases})
 target_compile_options(seam_test_cases PRIVATE -O1)  # halves their build time
 target_compile_definitions(seam_test_cases PRIVATE SEAM_REFERENCE="${SEAM_REFERENCE}")
-target_link_libraries(seam_test_cases PUBLIC seam_framework GTest::gmock_main HDF5::HDF5 PRIVATE seam_warnings)
+target_link_libraries(seam_test_cases PUBLIC seam_framework GTest::gmock_main HDF5::HDF5
+                                      PRIVATE PkgConfig::muparser seam_warnings)
 
 add_executable(seam_tests)
 target_link_libraries(seam_tests PRIVATE seam_test_cases seam_test_solvers seam_solvers)

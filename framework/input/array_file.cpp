@@ -17,17 +17,25 @@ using Counts = ArrayFile::Counts;
 struct NumberType {
   std::string_view name, numpy_name;
   int bytes;
-  double (*decode)(const char* bytes, bool is_big_endian);
+  void (*decode)(const char* bytes, std::int64_t stride, bool is_swapped, std::span<double> values);
 };
 
 template <class Number>
+void decode_row(const char* bytes, std::int64_t stride, bool is_swapped, std::span<double> values) {
+  const auto decode_all = [&](auto reorder) {
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+      std::array<char, sizeof(Number)> own{};
+      std::memcpy(own.data(), bytes + i * stride * std::ssize(own), own.size());
+      reorder(own);
+      values[i] = static_cast<double>(std::bit_cast<Number>(own));
+    }
+  };
+  is_swapped ? decode_all(std::ranges::reverse) : decode_all([](auto& /*own*/) {});
+}
+
+template <class Number>
 constexpr NumberType number_type(std::string_view name, std::string_view numpy_name) {
-  return {name, numpy_name, sizeof(Number), [](const char* bytes, bool is_big_endian) {
-            std::array<char, sizeof(Number)> own{};
-            std::memcpy(own.data(), bytes, own.size());
-            if (is_big_endian != (std::endian::native == std::endian::big)) std::ranges::reverse(own);
-            return static_cast<double>(std::bit_cast<Number>(own));
-          }};
+  return {name, numpy_name, sizeof(Number), decode_row<Number>};
 }
 
 constexpr std::array number_types{number_type<float>("f32", "f4"),         number_type<double>("f64", "f8"),
@@ -65,16 +73,24 @@ class PlainArray final : public ArrayFile {
       : mapping_(std::move(mapping)), data_(mapping_->bytes) {
     data_.starts_with("\x93NUMPY") ? read_npy_header(table) : describe_raw(table, raw_shape);
   }
+  PlainArray(std::unique_ptr<Mapping> mapping, const PlainNumbers& numbers, const Counts& shape)
+      : mapping_(std::move(mapping)),
+        data_(mapping_->bytes.substr(numbers.offset)),
+        type_(std::ranges::find(number_types, numbers.precision == Precision::f32 ? "f32" : "f64", &NumberType::name)) {
+    shape_ = shape;
+  }
 
   std::vector<double> read(const Counts& first, const Counts& size) const override {
     std::vector<double> values(product_of(size));
     const auto last = std::ssize(shape_) - 1;
+    Counts strides(shape_.size());
+    for (std::int64_t axis = 0; axis <= last; ++axis) strides[axis] = stride(axis);
     for (std::int64_t row = 0; row * size[last] < std::ssize(values); ++row) {
-      std::int64_t offset = first[last] * stride(last);
+      std::int64_t offset = first[last] * strides[last];
       for (std::int64_t axis = last - 1, rest = row; axis >= 0; rest /= size[axis--])
-        offset += (first[axis] + rest % size[axis]) * stride(axis);
-      for (std::int64_t i = 0, step = stride(last); i < size[last]; ++i)
-        values[row * size[last] + i] = type_->decode(&data_[(offset + i * step) * type_->bytes], is_big_endian_);
+        offset += (first[axis] + rest % size[axis]) * strides[axis];
+      type_->decode(&data_[offset * type_->bytes], strides[last], byte_order_ != std::endian::native,
+                    std::span(values).subspan(row * size[last], size[last]));
     }
     return values;
   }
@@ -106,7 +122,7 @@ class PlainArray final : public ArrayFile {
     type_ = std::ranges::find(number_types, type.substr(1), &NumberType::numpy_name);
     if (type_ == number_types.end())
       file.refuse(fmt::format("it holds NumPy's type {}; save it as float32, float64, integers or booleans", type));
-    is_big_endian_ = type.front() == '>';
+    byte_order_ = type.front() == '>' ? std::endian::big : std::endian::little;
     is_first_fastest_ = value_of("'fortran_order': *(True|False)") == "True";
     const std::string shape = value_of(R"('shape': *\(([\d, L]*)\))");
     const std::regex count(R"(\d{1,18})");
@@ -127,8 +143,9 @@ class PlainArray final : public ArrayFile {
     std::array<std::string_view, number_types.size()> names;
     std::ranges::transform(number_types, names.begin(), &NumberType::name);
     type_ = &number_types[table["type"].choice(names)];
-    is_big_endian_ =
+    const bool is_big_endian =
         table["byte_order"] && table["byte_order"].choice(std::array<std::string_view, 2>{"little", "big"}) == 1;
+    byte_order_ = is_big_endian ? std::endian::big : std::endian::little;
     if (table["skip"]) data_.remove_prefix(table["skip"].integer(0, std::ssize(data_)));
     has_header_ = false;
     shape_ = shape.empty() ? Counts{std::ssize(data_) / type_->bytes} : shape;
@@ -144,7 +161,7 @@ class PlainArray final : public ArrayFile {
   std::unique_ptr<Mapping> mapping_;
   std::string_view data_;
   const NumberType* type_ = nullptr;
-  bool is_big_endian_ = false, is_first_fastest_ = false;
+  std::endian byte_order_ = std::endian::native;
 };
 
 /// MATLAB puts a block of its own first.
@@ -153,6 +170,13 @@ bool is_hdf5(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at = std::max<std::size_t>(512, 2 * at))
     if (bytes.substr(at).starts_with(signature)) return true;
   return false;
+}
+
+/// HDF5 lets one thread read at a time, so it is passed by where the numbers need no unpacking.
+std::unique_ptr<const ArrayFile> open_dataset(std::unique_ptr<Mapping> mapping, const Entry& table) {
+  auto [array, plain] = open_hdf5_array(table);
+  if (!plain || plain->file != table["file"].path()) return std::move(array);
+  return std::make_unique<PlainArray>(std::move(mapping), *plain, array->shape());
 }
 
 }  // namespace
@@ -164,7 +188,7 @@ std::int64_t product_of(const Counts& counts) {
 std::unique_ptr<const ArrayFile> ArrayFile::open(const Entry& table, const Counts& raw_shape) {
   table.allow_only({"file", "dataset", "type", "byte_order", "skip"});
   auto mapping = std::make_unique<Mapping>(table["file"]);
-  auto array = is_hdf5(mapping->bytes) ? open_hdf5_array(table)
+  auto array = is_hdf5(mapping->bytes) ? open_dataset(std::move(mapping), table)
                                        : std::make_unique<PlainArray>(std::move(mapping), table, raw_shape);
   double count = 1;
   for (const std::int64_t length : array->shape()) count *= std::max(static_cast<double>(length), 0.0);

@@ -6,6 +6,7 @@
 
 #include "seam/device/device.hpp"
 #include "seam/input/input.hpp"
+#include "seam/io/files.hpp"
 
 namespace seam {
 
@@ -21,17 +22,23 @@ class ArrayFile : public Immovable {
   const Counts& shape() const { return shape_; }
   /// Whether the file itself says what its shape is.
   bool has_header() const { return has_header_; }
+  /// Whether it is stored in Fortran's order.
+  bool is_first_fastest() const { return is_first_fastest_; }
 
   /// A block of it, with the last axis fastest. Any thread may call it.
   virtual std::vector<double> read(const Counts& first, const Counts& size) const = 0;
 
  protected:
   Counts shape_;
-  bool has_header_ = true;
+  bool has_header_ = true, is_first_fastest_ = false;
 };
 
 std::int64_t product_of(const ArrayFile::Counts& counts);
 
-std::unique_ptr<const ArrayFile> open_hdf5_array(const Entry& table);
+struct OpenedDataset {
+  std::unique_ptr<const ArrayFile> array;
+  std::optional<PlainNumbers> plain;
+};
+OpenedDataset open_hdf5_array(const Entry& table);
 
 }  // namespace seam

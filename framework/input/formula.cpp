@@ -1,62 +1,60 @@
 #include "seam/input/formula.hpp"
 
-#include <fmt/ranges.h>
-#include <muParser.h>
+#include <fmt/format.h>
 
 #include <atomic>
-#include <bit>
 #include <cmath>
-#include <numbers>
 #include <span>
 
 #include "seam/device/host.hpp"
+#include "seam/input/expression.hpp"
 #include "seam/input/field_file.hpp"
 
 namespace seam {
 namespace {
 
-constexpr std::string_view all_variables = "xyzt";
+constexpr int time_variable = 3;
 constexpr std::int64_t points_per_task = 1 << 15;
 
 /// Rows run along x, unless the box is a wall across it.
 int row_axis(const Box& box) { return box.size().x == 1 ? 1 : 0; }
 
-/// Most calls in a formula see the same few arguments in every row, as sin(x) * exp(y) does, so each thread remembers
-/// its latest results.
-template <double (*Function)(double)>
-double remembered(double argument) {
-  struct Entry {
-    std::uint64_t bits = 0;
-    double result = Function(0);
-  };
-  constexpr int index_bits = 14;
-  thread_local std::vector<Entry> entries(1 << index_bits, Entry{});
-  const auto bits = std::bit_cast<std::uint64_t>(argument);
-  Entry& entry = entries[bits * 0x9E3779B97F4A7C15 >> (64 - index_bits)];
-  if (entry.bits != bits) entry = {bits, Function(argument)};
-  return entry.result;
+/// Short rows stay in the cache, and give a task many over which to keep the terms that they share.
+std::vector<Box> tiles_of(const Box& box) {
+  constexpr int longest_row = 1024;
+  const int axis = row_axis(box);
+  std::vector<Box> tiles;
+  for (int low = box.low[axis]; low < box.high[axis]; low += longest_row) {
+    const int length = std::min(longest_row, box.high[axis] - low);
+    const std::int64_t points = std::min<std::int64_t>(points_per_task, length * longest_row);
+    std::ranges::copy(chunks(box.with(axis, low, low + length), points), std::back_inserter(tiles));
+  }
+  return tiles;
+}
+
+/// Returns whether all are finite. It has no early exit, so that it vectorises.
+template <class Real>
+bool store_row(std::span<const double> values, double factor, Real* row, std::int64_t stride) {
+  std::int64_t finite = 0;
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    const Real value = row[i * stride] = static_cast<Real>(factor * values[i]);
+    finite += std::abs(value) <= std::numeric_limits<Real>::max() ? 1 : 0;
+  }
+  return finite == std::ssize(values);
 }
 
 }  // namespace
 
-/// One thread's parser.
+/// What one thread needs to evaluate a formula.
 class Formula::Evaluator {
  public:
   explicit Evaluator(const Formula& formula) : formula_(formula) {
-    for (std::size_t i = 0; i < all_variables.size(); ++i) parser_.DefineVar({all_variables[i]}, &variables_[i]);
-    parser_.DefineConst("pi", std::numbers::pi);
-    parser_.DefineConst("_pi", std::numbers::pi);  // muparser's own has 13 digits
-    parser_.DefineConst("e", std::numbers::e);
-    parser_.DefineFun("sin", remembered<std::sin>);
-    parser_.DefineFun("cos", remembered<std::cos>);
-    parser_.DefineFun("exp", remembered<std::exp>);
-    parser_.DefineFun("erf", remembered<std::erf>);
-    parser_.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
-    parser_.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
-    parser_.SetExpr(formula.text_);
+    if (formula.expression_) evaluation_.emplace(*formula.expression_);
   }
 
-  mu::Parser& parser() { return parser_; }
+  static std::vector<Box> tasks_in(const Formula& formula, const Box& box) {
+    return formula.file_ ? formula.file_->blocks_of(box, points_per_task) : tiles_of(box);
+  }
 
   /// Shares tasks, which have `points` in all, among as many threads as are worth starting.
   template <class Task>
@@ -74,17 +72,14 @@ class Formula::Evaluator {
   void for_each_row(const Box& box, const Sampling& sampling, Take&& take) {
     if (formula_.file_) return for_each_row_in_file(box, sampling, take);
     const int axis = row_axis(box);
-    std::vector<double> places(box.size()[axis]);
-    std::vector<double> values(places.size(), formula_.constant_.value_or(0));
-    for (int i = 0; i < box.size()[axis]; ++i) places[i] = sampling.position(axis, box.low[axis] + i);
+    const int length = box.size()[axis];
+    places_.resize(length), values_.resize(length);
+    for (int i = 0; i < length; ++i) places_[i] = sampling.position(axis, box.low[axis] + i);
+    if (evaluation_) evaluation_->set(axis, places_), evaluation_->set(time_variable, {&sampling.time, 1});
     for_each(box.with(axis, box.low[axis], box.low[axis] + 1), [&](Index first) {
-      variables_ = {sampling.position(0, first.x), sampling.position(1, first.y), sampling.position(2, first.z),
-                    sampling.time};
-      if (has(formula_.used_, axis))
-        for (std::size_t i = 0; i < places.size(); ++i) variables_[axis] = places[i], values[i] = evaluate();
-      else if (!formula_.constant_)
-        std::fill(values.begin(), values.end(), evaluate());
-      take(first, std::span<const double>(values));
+      take(first,
+           row_through({sampling.position(0, first.x), sampling.position(1, first.y), sampling.position(2, first.z)},
+                       axis));
     });
   }
 
@@ -95,8 +90,22 @@ class Formula::Evaluator {
   }
 
  private:
-  double evaluate() const {
-    return formula_.function_ ? formula_.function_(variables_[0], variables_[1], variables_[2]) : parser_.Eval();
+  std::span<const double> row_through(std::array<double, 3> place, int axis) {
+    if (formula_.function_) {
+      for (std::size_t i = 0; i < places_.size(); ++i)
+        place[axis] = places_[i], values_[i] = formula_.function_(place[0], place[1], place[2]);
+      return values_;
+    }
+    if (formula_.constant_) return filled_with(*formula_.constant_);
+    for (int other = 0; other < 3; ++other)
+      if (other != axis) evaluation_->set(other, {&place[other], 1});
+    const Expression::Row row = evaluation_->result();
+    return row.size() == 1 ? filled_with(row.front()) : row;
+  }
+
+  std::span<const double> filled_with(double value) {
+    std::fill(values_.begin(), values_.end(), value);
+    return values_;
   }
 
   template <class Take>
@@ -112,8 +121,8 @@ class Formula::Evaluator {
   }
 
   const Formula& formula_;
-  mu::Parser parser_;
-  std::array<double, 4> variables_{};
+  std::optional<Expression::Evaluation> evaluation_;
+  std::vector<double> places_, values_;  // of a row
 };
 
 double Sampling::position(int axis, int i) const {
@@ -126,33 +135,11 @@ int Sampling::nearest(int axis, int i) const {
   return axis == wall_axis ? wall_side * last : std::clamp(grid.wrap(axis, i), 0, last);
 }
 
-Formula::Formula(std::string text, std::string_view variables, Origin origin)
-    : text_(std::move(text)), origin_(std::move(origin)) {
-  if (text_.size() > max_length) origin_.refuse(fmt::format("a formula has at most {} characters", max_length));
-  // As they come with a formula that is pasted from a page.
-  for (const auto& [pasted, meant] : {std::pair<std::string_view, const char*>{"\u00a0", " "}, {"\u2212", "-"}})
-    for (std::size_t at = 0; (at = text_.find(pasted, at)) != std::string::npos;)
-      text_.replace(at, pasted.size(), meant);
-  if (text_.find("**") != std::string::npos) origin_.refuse("write a power as x^2, not as x**2");
-  for (std::size_t i = text_.find('='); i != std::string::npos; i = text_.find('=', i + 2))
-    if (text_[i + 1] != '=' && (i == 0 || std::string_view("<>!").find(text_[i - 1]) == std::string::npos))
-      origin_.refuse("a formula cannot assign: compare with ==, not with =");
-  try {
-    Evaluator evaluator(*this);
-    for (const auto& [name, address] : evaluator.parser().GetUsedVar()) {
-      if (name.size() != 1 || variables.find(name) == std::string_view::npos)
-        origin_.refuse(fmt::format("\"{}\" uses {}; its variables are {}", text_, name, fmt::join(variables, ", ")));
-      used_ |= 1U << all_variables.find(name);
-    }
-    const double value = evaluator.parser().Eval();
-    if (evaluator.parser().GetNumResults() != 1)
-      origin_.refuse(fmt::format("\"{}\" is a list; write decimals with a point, as in 0.5", text_));
-    if (used_ == 0 && !std::isfinite(value))
-      origin_.refuse(fmt::format("\"{}\" is {}; it must be finite", text_, value));
-    if (used_ == 0) constant_ = value;
-  } catch (const mu::ParserError& error) {
-    origin_.refuse(fmt::format("cannot read the formula \"{}\": {}", text_, error.GetMsg()));
-  }
+Formula::Formula(std::string text, std::string_view variables, Origin origin) : origin_(std::move(origin)) {
+  if (text.size() > max_length) origin_.refuse(fmt::format("a formula has at most {} characters", max_length));
+  expression_ = std::make_shared<const Expression>(std::move(text), variables, origin_);
+  used_ = expression_->used();
+  if (used_ == 0) constant_ = Expression::Evaluation(*expression_).result().front();
 }
 
 Box Formula::distinct(Box box) const {
@@ -166,7 +153,7 @@ void Formula::fill(std::span<const Target> targets, double factor) const {
   std::int64_t points = 0;
   for (const Target& target : targets) {
     points += target.array.layout.box.volume();
-    for (const Box& box : chunks(target.array.layout.box, points_per_task)) tasks.emplace_back(&target, box);
+    for (const Box& box : Evaluator::tasks_in(*this, target.array.layout.box)) tasks.emplace_back(&target, box);
   }
   Evaluator::share(*this, tasks.size(), points, [&](Evaluator& evaluator, std::size_t task) {
     const Target& target = *tasks[task].first;
@@ -176,9 +163,10 @@ void Formula::fill(std::span<const Target> targets, double factor) const {
     with_real(target.array.precision, [&]<class Real>(Real /*zero*/) {
       evaluator.for_each_row(box, target.sampling, [&](Index first, std::span<const double> values) {
         Real* row = &target.array.at<Real>(first);
-        for (int i = 0; i < std::ssize(values); ++i)
-          if (const Real value = row[i * stride] = static_cast<Real>(factor * values[i]); !std::isfinite(value))
-            evaluator.refuse(value, first.with(axis, first[axis] + i), target.sampling);
+        if (store_row(values, factor, row, stride)) return;
+        int i = 0;
+        while (std::isfinite(row[i * stride])) ++i;
+        evaluator.refuse(row[i * stride], first.with(axis, first[axis] + i), target.sampling);
       });
     });
   });
@@ -186,7 +174,7 @@ void Formula::fill(std::span<const Target> targets, double factor) const {
 
 Formula::Range Formula::range(const Grid& grid, int share, int shares) const {
   const Box points = distinct(grid.points());
-  const std::vector<Box> all = chunks(points, points_per_task);
+  const std::vector<Box> all = Evaluator::tasks_in(*this, points);
   const std::span boxes(all.begin() + std::ssize(all) * share / shares,
                         all.begin() + std::ssize(all) * (share + 1) / shares);
   constexpr Range none{HUGE_VAL, -HUGE_VAL};

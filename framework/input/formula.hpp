@@ -26,6 +26,7 @@ struct Sampling {
   int nearest(int axis, int i) const;
 };
 
+class Expression;
 class FieldFile;
 
 class Formula {
@@ -74,10 +75,10 @@ class Formula {
  private:
   class Evaluator;
 
-  std::string text_;
   unsigned used_ = 0;  // a bit for each of x, y, z and t
   std::optional<double> constant_;
   Origin origin_;
+  std::shared_ptr<const Expression> expression_;
   std::shared_ptr<const FieldFile> file_;
   Function function_;
 };

@@ -63,6 +63,7 @@ class Hdf5Array final : public ArrayFile {
       const int rank =
           hdf5::check(H5Sget_simple_extent_dims(*hdf5::Handle(H5Dget_space(dataset)), counts.data(), nullptr));
       shape_.assign(counts.begin(), counts.begin() + rank);
+      plain = hdf5::plain_numbers(dataset);
     });
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): taking a turn has worked before
@@ -84,6 +85,8 @@ class Hdf5Array final : public ArrayFile {
     return values;
   }
 
+  std::optional<PlainNumbers> plain;
+
  private:
   void in_turn(const std::function<void()>& calls) const {
     const hdf5::Turn turn;
@@ -102,6 +105,10 @@ class Hdf5Array final : public ArrayFile {
 
 }  // namespace
 
-std::unique_ptr<const ArrayFile> open_hdf5_array(const Entry& table) { return std::make_unique<Hdf5Array>(table); }
+OpenedDataset open_hdf5_array(const Entry& table) {
+  auto array = std::make_unique<Hdf5Array>(table);
+  std::optional<PlainNumbers> plain = array->plain;
+  return {std::move(array), std::move(plain)};
+}
 
 }  // namespace seam

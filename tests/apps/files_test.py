@@ -1,10 +1,11 @@
 """Fields and wavelets from files, as NumPy and h5py write them."""
 
+import itertools
 import unittest
 
 import h5py
 import numpy as np
-from program import ProgramTest
+from program import HEAT, ProgramTest
 
 VALUES = np.arange(5 * 7 * 12).reshape(5, 7, 12) % 101
 
@@ -42,6 +43,28 @@ class FieldFiles(ProgramTest):
         self.assert_reads("file='t.h5', dataset='turned', axes='xyz'")
         self.assert_refuses("file='t.h5'", "use group/packed, mask or turned")
         self.assert_refuses("file='t.h5', dataset='masc'", "did you mean mask?")
+
+    def test_hdf5_however_its_numbers_are_stored(self):
+        with h5py.File(self.folder / "other.h5", "w") as file:
+            file["t"] = VALUES + 1.0
+        (self.folder / "outside.bin").touch()
+        with h5py.File(self.folder / "t.h5", "w", userblock_size=1024) as file:
+            file["single"], file["double"], file["swapped"] = (VALUES.astype(kind) for kind in ("<f4", "<f8", ">f8"))
+            file.create_dataset("unwritten", VALUES.shape, "f8", fillvalue=3)
+            file.create_dataset("outside", data=VALUES + 2.0, external=str(self.folder / "outside.bin"))
+            file["linked"] = h5py.ExternalLink("other.h5", "t")
+        others = {"unwritten": 3, "outside": VALUES + 2, "linked": VALUES + 1}
+        for name in ["single", "double", "swapped", *others]:
+            with self.subTest(name):
+                self.assert_reads(f"file='t.h5', dataset='{name}'", others.get(name, VALUES))
+
+    def test_many_blocks_in_every_order_of_axes(self):
+        values = np.random.default_rng(1).random((150, 70, 45))
+        self.input.write_text(HEAT.replace("[12, 7, 5]", "[45, 70, 150]").replace("dt = 0.01", ""))
+        for axes, order in itertools.product(itertools.permutations("zyx"), "CF"):
+            with self.subTest(axes=axes, order=order):
+                np.save(self.folder / "t.npy", values.transpose(["zyx".index(axis) for axis in axes]).copy(order))
+                self.assert_reads(f"file='t.npy', axes='{''.join(axes)}'", values)
 
     def test_raw_with_a_header_and_either_byte_order(self):
         (self.folder / "t.bin").write_bytes(b"head!" + VALUES.T.astype(">f4").tobytes())
