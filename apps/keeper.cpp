@@ -44,8 +44,11 @@ void Keeper::take_checkpoint(Simulation& simulation) {
   checkpoint.state.input = job_.input.as_toml(), checkpoint.state.physics = physics_;
   for (const Key& key : checkpointed()) add_copy(checkpoint.state, simulation, key);
   results_->add(std::move(checkpoint));
-  if (job_.output.has_time_series) results_->add(without_fields(simulation));
   has_checkpoint_ = true;
+}
+
+void Keeper::take_time_series(const Simulation& simulation) {
+  if (job_.output.has_time_series) results_->add(without_fields(simulation));
 }
 
 const std::vector<HostField>& Keeper::room_for(const Simulation& simulation, Key key) {

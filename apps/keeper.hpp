@@ -24,6 +24,8 @@ class Keeper {
   /// These wait until the host's copy is free, and return once it is made.
   void take_snapshot(Simulation& simulation);
   void take_checkpoint(Simulation& simulation);
+  /// A snapshot includes it.
+  void take_time_series(const Simulation& simulation);
 
   /// As those of `Results`.
   void check() { results_->check(); }

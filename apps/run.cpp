@@ -52,8 +52,8 @@ void run_command(const Request& request) {
   result.first_step = simulation.step();
   result.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - job.request.made).count();
 
-  result.signal = step_to_the_end(job, simulation, keeper);
-  result.checksum = simulation.digest().checksum;
+  const Ending ending = step_to_the_end(job, simulation, keeper);
+  result.signal = ending.signal, result.checksum = ending.checksum;
   result.scalars = simulation.shown_scalars();
   const Holdings& holdings = keeper.finish();
 

@@ -20,22 +20,23 @@ class Stepping {
   Stepping(const Job& job, Simulation& simulation, Keeper& keeper)
       : job_(job), output_(job.output), problem_(job.plan.problem), simulation_(simulation), keeper_(keeper) {}
 
-  int run() {
+  Ending run() {
     check_start();
     while (simulation_.step() < problem_.steps && !simulation_.has_ended()) {
       if (const int signal = simulation_.ranks().greatest(stop_signal()); signal != 0) {
-        check_fields(), take_checkpoint();
-        return signal;
+        check_fields();
+        if (!is_saved_) take_checkpoint(), keeper_.take_time_series(simulation_);
+        return {signal, simulation_.digest().checksum};
       }
       see_to_output();
       take_stretch();
     }
-    simulation_.shown_scalars();  // brings all fields up to date
-    is_checked_ = false, check_fields();
+    const Digest digest = simulation_.digest();
+    if (digest.not_finite > 0) is_checked_ = false, check_fields();
     if (output_.asks_for_checkpoints || job_.request.resume || keeper_.has_checkpoint()) take_checkpoint();
     if (output_.scalars_every > 0) simulation_.sample_scalars();
     if (output_.has_snapshots()) keeper_.take_snapshot(simulation_);
-    return 0;
+    return {0, digest.checksum};
   }
 
  private:
@@ -83,6 +84,7 @@ class Stepping {
         if (saves || snaps) check_fields();
         if (saves) take_checkpoint();
         if (samples) simulation_.sample_scalars();
+        if (saves && !snaps) keeper_.take_time_series(simulation_);
         if (snaps) keeper_.take_snapshot(simulation_);
       });
     if (saves) saved_at_ = now();
@@ -136,7 +138,7 @@ class Stepping {
 
 }  // namespace
 
-int step_to_the_end(const Job& job, Simulation& simulation, Keeper& keeper) {
+Ending step_to_the_end(const Job& job, Simulation& simulation, Keeper& keeper) {
   return Stepping(job, simulation, keeper).run();
 }
 

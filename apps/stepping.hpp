@@ -5,8 +5,13 @@
 
 namespace seam {
 
-/// Takes the steps that are left, and hands all files to the keeper. Returns the signal that stopped it sooner, or 0.
-/// Throws if the run blows up. All ranks call it together.
-int step_to_the_end(const Job& job, Simulation& simulation, Keeper& keeper);
+struct Ending {
+  int signal = 0;  // that stopped it sooner
+  std::uint64_t checksum = 0;
+};
+
+/// Takes the steps that are left, and hands all files to the keeper. Throws if the run blows up. All ranks call it
+/// together.
+Ending step_to_the_end(const Job& job, Simulation& simulation, Keeper& keeper);
 
 }  // namespace seam

@@ -99,6 +99,20 @@ class Resuming(RunsTest):
         self.assertIn("every checkpoint is damaged", self.refusal("--resume"))
         self.assertEqual(self.result("run", "--resume", "--overwrite")["checksum"], expected)
 
+    def test_a_checkpoint_that_many_threads_read_has_zlibs_crc_and_shows_damage_anywhere(self):
+        large = settings("grid.cells=[211,160,130]", "time.dt=1e-5", "output.fields=[]")
+        expected = self.result("run", *large, *settings("time.steps=2"))["checksum"]
+        path = self.folder / self.result("run", *large, *every(1, 1))["checkpoint"]
+        data = path.read_bytes()
+        self.assertEqual(data[-4:], zlib.crc32(data[:-4]).to_bytes(4, "little"))
+        for at in (2**24 - 1, 2**24, len(data) - 5):
+            path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1:])
+            self.assertIn("every checkpoint is damaged", self.refusal(*large, "--resume"))
+        path.write_bytes(data)
+        self.ranks = 1 + HAS_MPI
+        actual = self.result("run", *large, *every(1, 2), "--resume")
+        self.assertEqual((actual["resumed_from_step"], actual["checksum"]), (1, expected))
+
     def test_a_later_format_is_refused(self):
         path = self.folder / self.result("run", "--resume")["checkpoint"]
         with h5py.File(path, "r+") as file:
@@ -161,6 +175,18 @@ class Signals(RunsTest):
             actual = self.result("run", *further, "--resume")
             self.assertEqual(actual["resumed_from_step"], stopped["steps"])
             self.assertEqual(actual["checksum"], self.result("run", *further, "--output", "out/whole")["checksum"])
+
+    def test_the_time_series_keeps_up_with_checkpoints(self):
+        def step_of_series():
+            with h5py.File(self.folder / "out/case/time_series.h5") as file:
+                return file.attrs["step"]
+
+        self.use("wave")
+        job = self.start(*every(1000, 10**7), *settings("output.every=0"))
+        self.wait_for(job, "out/case/time_series.h5")
+        self.assertEqual(step_of_series() % 1000, 0)
+        stderr = self.stop(job, signal.SIGTERM)
+        self.assertIn(f"after step {step_of_series()};", stderr)
 
     def test_a_solve_stops_within_its_step(self):
         self.use("poisson")
