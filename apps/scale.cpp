@@ -139,7 +139,7 @@ void scale_command(const Request& request) {
       compares_links ? by_kind_of_link(choice.devices, counts.back()) : std::vector<Variation>(1);
   const std::vector<SeriesJobs> planned = plan_series(request, vary(kinds, request), counts);
 
-  const Problem problem = read_problem(input, request.solvers);
+  const Problem problem = read_problem(input, request.solvers, {.is_only_planned = true});
   refuse_without_steps(input, problem);
   const DeviceChoice suited = suited_to(problem, choice, input["run"]["devices"], options, request.ranks);
   const StudyFiles files(request, planned.front().jobs.front().output.directory, "scale");

@@ -24,6 +24,20 @@ struct Difference {
   double found;
 };
 
+std::optional<Difference> first_difference_in(const Array& found, const Array& expected) {
+  const Box& box = found.layout.box;
+  const auto differs = [&](Index point, int count) {
+    return std::memcmp(found.address(point), expected.address(point), count * size_of(found.precision)) != 0;
+  };
+  std::optional<Difference> first;
+  for_each(box.row_starts(), [&](Index point) {
+    if (first || !differs(point, box.size().x)) return;
+    while (!differs(point, 1)) ++point.x;
+    first = {expected.layout.offset(point), value_at(found, point)};
+  });
+  return first;
+}
+
 }  // namespace
 
 std::vector<Cut> cuts_to_verify(const Grid& grid, const Options& given, const Devices& devices) {
@@ -69,14 +83,8 @@ std::string Reference::first_difference(Simulation& simulation) const {
     HostField actual = simulation.room_for(field);
     simulation.read(actual);
     std::vector<Difference> differences;
-    for (const HostArray& piece : actual.own) {
-      const std::size_t before = differences.size();
-      for_each(piece.array.layout.box, [&](Index point) {
-        if (differences.size() == before &&
-            std::memcmp(piece.array.address(point), expected.address(point), size_of(expected.precision)) != 0)
-          differences.push_back({expected.layout.offset(point), value_at(piece.array, point)});
-      });
-    }
+    for (const HostArray& piece : actual.own)
+      if (const auto difference = first_difference_in(piece.array, expected)) differences.push_back(*difference);
     differences = simulation.ranks().gather(differences);
     if (differences.empty()) continue;
     const Difference first = std::ranges::min(differences, {}, &Difference::place);
