@@ -24,6 +24,9 @@ Colour colour_of(double share) {
   return colour;
 }
 
+/// Which of so many `cells` along an axis has the centre of a pixel.
+int cell_at(int pixel, int pixels, int cells) { return static_cast<int>((pixel + 0.5) / pixels * cells); }
+
 }  // namespace
 
 void write_picture(const HostField& field, const Grid& grid, const std::filesystem::path& file) {
@@ -37,27 +40,37 @@ void write_picture(const HostField& field, const Grid& grid, const std::filesyst
   const Index image{pixels(width), pixels(height), 1};
 
   const Box plane = middle_plane(field.points);
-  std::vector<double> values(image.product());
+  const Layout samples = Layout::dense({{}, min(image, size)});  // pixels that show one cell share one
+  const Index count = samples.box.size();
+  std::vector<double> values(count.product());
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   field.stream(plane, [&](const Array& chunk) {
-    for_each(Box{{}, image}, [&](Index pixel) {
-      const auto cell = [&](int axis) { return static_cast<int>((pixel[axis] + 0.5) / image[axis] * size[axis]); };
-      const Index point{cell(0), size.y - 1 - cell(1), plane.low.z};
+    for_each(samples.box, [&](Index sample) {
+      const Index point{cell_at(sample.x, count.x, size.x), size.y - 1 - cell_at(sample.y, count.y, size.y),
+                        plane.low.z};
       if (!chunk.layout.box.contains(point)) return;
-      const double value = values[Layout::dense({{}, image}).offset(pixel)] = value_at(chunk, point);
+      const double value = values[samples.offset(sample)] = value_at(chunk, point);
       if (std::isfinite(value)) least = std::min(least, value), greatest = std::max(greatest, value);
     });
   });
   std::vector<Colour> colours(values.size());
   std::transform(values.begin(), values.end(), colours.begin(),
                  [&](double value) { return colour_of((value - least) / (greatest > least ? greatest - least : 1)); });
+  std::vector<int> columns(image.x);
+  for (int x = 0; x < image.x; ++x) columns[x] = cell_at(x, image.x, count.x);
+  std::vector<Colour> rows(image.product());
+  for (int y = 0; y < image.y; ++y) {
+    const Colour* row = &colours[cell_at(y, image.y, count.y) * samples.row];
+    std::ranges::transform(columns, &rows[y * image.x], [&](int column) { return row[column]; });
+  }
 
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = image.x, png.height = image.y;
   png.format = PNG_FORMAT_RGB;
-  if (png_image_write_to_file(&png, file.c_str(), 0, colours.data(), 0, nullptr) == 0)
+  png.flags = PNG_IMAGE_FLAG_FAST;
+  if (png_image_write_to_file(&png, file.c_str(), 0, rows.data(), 0, nullptr) == 0)
     throw std::runtime_error(png.message);
 }
 
