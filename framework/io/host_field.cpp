@@ -1,9 +1,18 @@
 #include "seam/io/host_field.hpp"
 
+#include <sys/mman.h>
+
 namespace seam {
 namespace {
 
 constexpr std::int64_t chunk_points = 1 << 21;
+
+/// The system takes longer to hand out and take back small pages than a copy takes to fill them.
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 1 << 21;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 void copy_overlap(const Array& source, const Array& target) {
   const Box box = source.layout.box & target.layout.box;
@@ -43,6 +52,11 @@ void transfer(const std::vector<Portion>& portions, const Ranks& ranks, bool to_
 }
 
 }  // namespace
+
+HostArray::HostArray(const Box& box, Precision precision)
+    : memory(new std::byte[box.volume() * size_of(precision)]), array{memory.get(), Layout::dense(box), precision} {
+  prefer_huge_pages(memory.get(), box.volume() * size_of(precision));
+}
 
 HostField::HostField(std::string field_name, Axes staggered_axes, const Box& all_points, Precision field_precision,
                      std::vector<Piece> all_pieces, Ranks holders)

@@ -11,8 +11,7 @@ namespace seam {
 
 /// Copies share their memory.
 struct HostArray {
-  HostArray(const Box& box, Precision precision)
-      : memory(new std::byte[box.volume() * size_of(precision)]), array{memory.get(), Layout::dense(box), precision} {}
+  HostArray(const Box& box, Precision precision);
 
   std::shared_ptr<std::byte[]> memory;  // NOLINT(*-avoid-c-arrays): a vector would zero gigabytes on one thread
   Array array;
@@ -34,6 +33,7 @@ struct HostField {
   /// Has rank 0 visit arrays that together cover `box`, a few megabytes at a time, while the other ranks send them.
   void stream(const Box& box, const std::function<void(const Array&)>& visit) const;
   /// The reverse: rank 0 fills arrays that cover all points, and the other ranks receive their pieces.
+  /// Each array's points follow each other in the whole field too.
   void scatter(const std::function<void(const Array&)>& fill) const;
 
   std::string name;
