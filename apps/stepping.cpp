@@ -71,6 +71,14 @@ class Stepping {
   }
 
   /// A checkpoint comes first, since a run that resumes from it does the rest again.
+  void take_output(bool saves, bool samples, bool snaps) {
+    if (saves || snaps) check_fields();
+    if (saves) take_checkpoint();
+    if (samples) simulation_.sample_scalars();
+    if (saves && !snaps) keeper_.take_time_series(simulation_);
+    if (snaps) keeper_.take_snapshot(simulation_);
+  }
+
   void see_to_output() {
     const auto is_at = [&](std::int64_t every) {
       return every > 0 && simulation_.step() % every == 0 && !simulation_.is_within_step();
@@ -79,14 +87,7 @@ class Stepping {
     const bool saves = !is_saved_ && (is_overdue || is_at(output_.checkpoint_every));
     const bool samples = is_at(output_.scalars_every);
     const bool snaps = is_at(output_.every);
-    if (saves || samples || snaps)
-      simulation_.stall(Cause::output, [&] {
-        if (saves || snaps) check_fields();
-        if (saves) take_checkpoint();
-        if (samples) simulation_.sample_scalars();
-        if (saves && !snaps) keeper_.take_time_series(simulation_);
-        if (snaps) keeper_.take_snapshot(simulation_);
-      });
+    if (saves || samples || snaps) simulation_.stall(Cause::output, [&] { take_output(saves, samples, snaps); });
     if (saves) saved_at_ = now();
     if (!is_checked_ && check_share * (now() - checked_at_) > check_seconds_)
       simulation_.stall(Cause::host, [&] { check_fields(); });
