@@ -8,6 +8,7 @@
 
 #include "seam/kernels/access.hpp"
 #include "seam/kernels/launch.hpp"
+#include "seam/kernels/tile_shape.hpp"
 
 namespace seam {
 
@@ -21,8 +22,9 @@ struct StageKernel {
 /// along the last axis, and a tiled kernel's each hold one.
 struct FusedKernel {
   int repeats = 1;
-  Index tile;       // the points that a block writes in each plane
+  TileShape tile;
   int warm_up = 0;  // planes that a block sweeps beyond those it writes
+  double cost = 1;  // an estimate of the time that a cell takes, to compare with the chain's other kernels
   std::size_t shared_bytes = 0;
   std::function<void(const Launch&, int planes_per_block, Stream)> launch;
   /// Loads it onto the current GPU. Returns the blocks that a multiprocessor holds, or 0 if registers spill.
@@ -33,7 +35,7 @@ struct Chain {
   std::vector<Use> uses;
   int stage_count = 0;
   std::vector<StageKernel> kokkos, plain;  // by stage, for the CPU and for GPUs; none if it cannot run there
-  std::vector<FusedKernel> fused, tiled;   // the fastest first
+  std::vector<FusedKernel> fused, tiled;
 
   bool is_plain = false;         // it has no fused kernels, by its solver's choice
   bool is_hand_written = false;  // so it heeds neither a graph's lateness nor the stop flag

@@ -32,15 +32,20 @@ struct InMemory {
   }
 };
 
-/// Ghosts and walls must be in memory. Returns the cell's terms of the reductions.
 template <int Stage, Axes Near, class Stages>
-SEAM_POINTWISE auto update_in_memory(const InMemory<Stages>& cell) {
-  const auto outcome = evaluate<Stage, Near>(cell.arguments, cell, cell.point);
+SEAM_POINTWISE void store_in_memory(const InMemory<Stages>& cell, const Outcome<Stages>& outcome) {
   Stages::template for_each_use<Stage, Role::write>([&](auto u) SEAM_INLINED {
     constexpr int region = Stages::template layers_of<u>;
     if (region == everywhere || (has(Near, region) && !cell.arguments.frame.core.spans(region, cell.point[region])))
       cell.template result<u>() = outcome.fields[Stages::template slot_of<u>];
   });
+}
+
+/// Ghosts and walls must be in memory. Returns the cell's terms of the reductions.
+template <int Stage, Axes Near, class Stages>
+SEAM_POINTWISE auto update_in_memory(const InMemory<Stages>& cell) {
+  const auto outcome = evaluate<Stage, Near>(cell.arguments, cell, cell.point);
+  store_in_memory<Stage, Near>(cell, outcome);
   return outcome.terms;
 }
 

@@ -28,9 +28,11 @@ Holding holding_of(int device, int parts, int devices, int most) {
 struct Launches {
   double work = 0, tail = 0;
 
-  void add(Index size, const SweepWork& sweep, int dims, double parts_on_device, double factor) {
+  void add(const Box& box, const SweepWork& sweep, const Grid& grid, double parts_on_device, double factor) {
+    const int dims = grid.dims;
+    const Index size = sweep.tile.to_cover(box, grid).size();
     if (sweep.resident == 0) return void(work += factor * sweep.cell_seconds * static_cast<double>(size.product()));
-    Index tile = sweep.tile;
+    Index tile = sweep.tile.useful;
     if (const int last = dims - 1; tile[last] == 1) {
       const double tiles = static_cast<double>(ceil_div(size, tile).with(last, 1).product()) * parts_on_device;
       tile[last] = planes_per_block(std::llround(tiles), size[last], sweep.warm_up, sweep.resident, dims);
@@ -62,11 +64,11 @@ ComputeTime compute_time(const Split& split, const Workload& work, const PassWor
     for (const int part : holding.parts) {
       const double factor = holding.each / (work.weights.empty() ? 1 : work.weights[part]);
       const Box box = grid.cut_at_walls(sweep.margin.around(split.box(part)), grid.points());
-      const Box inner = has_shell ? interior(split, part, centres, work.ghost_width, sweep.tile) : box;
+      const Box inner = has_shell ? interior(split, part, centres, work.ghost_width, sweep.tile.useful) : box;
       const std::vector<Box> shell = difference(box, inner);
       slabs.resize(std::max(slabs.size(), shell.size()));
-      for (std::size_t i = 0; i < shell.size(); ++i) slabs[i].add(shell[i].size(), sweep, grid.dims, parts, factor);
-      if (!inner.empty()) inside.add(inner.size(), sweep, grid.dims, parts, factor);
+      for (std::size_t i = 0; i < shell.size(); ++i) slabs[i].add(shell[i], sweep, grid, parts, factor);
+      if (!inner.empty()) inside.add(inner, sweep, grid, parts, factor);
     }
     for (const Launches& slab : slabs) time.all += work.rates.launch + slab.work + slab.tail;
     const double seconds = inside.work > 0 ? work.sweep_launch + inside.work + inside.tail : 0;
@@ -218,7 +220,7 @@ std::optional<SplitChoice> choose_split(const Grid& grid, std::span<const Index>
 int planes_per_block(std::int64_t tiles, int planes, int warm_up, int resident, int dims) {
   // Neighbouring tiles find each other's rims in the L2 cache only while they keep pace, and over long sweeps they
   // drift apart.
-  const int longest = dims == 3 ? 128 : 256;
+  const int longest = dims == 3 ? 128 : std::max(256, 16 * warm_up);
   int best = 1;
   double least = std::numeric_limits<double>::infinity();
   for (int length = 1; length <= std::min(planes, longest); ++length) {

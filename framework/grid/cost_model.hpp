@@ -13,6 +13,7 @@
 
 #include "seam/grid/halo_plan.hpp"
 #include "seam/grid/link_speed.hpp"
+#include "seam/kernels/tile_shape.hpp"
 
 namespace seam {
 
@@ -39,7 +40,7 @@ double parcel_seconds(const Path& path, double bytes, const DeviceRates& rates);
 struct SweepWork {
   Reach margin;
   double cell_seconds = 0;  // for each cell swept, while the device is full
-  Index tile{1, 1, 1};      // a launch costs whole tiles
+  TileShape tile{};         // a launch costs whole tiles
   int warm_up = 0;          // planes that each tile sweeps in vain
   int resident = 0;         // tiles that the device works on at once; 0 if it works cell by cell
 };

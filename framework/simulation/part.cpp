@@ -129,7 +129,9 @@ Work Part::launch(const ChainPlan& chain, const Sweep& sweep, Moment moment, con
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     const int dims = plan_.problem.grid.dims;
     // The GPU's other parts run beside this one, and fill its gaps.
-    const std::int64_t tiles = ceil_div(box.size(), kernel->tile).with(dims - 1, 1).product() * parts_on_gpu_;
+    const Box covered = kernel->tile.to_cover(box, plan_.problem.grid, plan_.problem.staggered());
+    const std::int64_t tiles =
+        ceil_div(covered.size(), kernel->tile.useful).with(dims - 1, 1).product() * parts_on_gpu_;
     const int resident = sweep.fused.blocks_per_multiprocessor * device_.info().multiprocessors;
     const int planes = planes_per_block(tiles, box.size()[dims - 1], kernel->warm_up, resident, dims);
     return [kernel, planes, launch = std::move(launch)](Stream stream) { kernel->launch(launch, planes, stream); };

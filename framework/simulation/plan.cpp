@@ -78,6 +78,8 @@ void load_fused_kernels(Plan& plan, const Options& options) {
     };
     if (plan.executor == Executor::tiled) std::for_each(entry.chain->tiled.begin(), entry.chain->tiled.end(), load);
     if (entry.kernels.empty()) std::for_each(entry.chain->fused.begin(), entry.chain->fused.end(), load);
+    std::ranges::stable_sort(entry.kernels, {},
+                             [](const LoadedKernel& loaded) { return loaded.kernel->cost / loaded.kernel->repeats; });
     if (entry.kernels.empty() && !entry.chain->is_plain)
       plan.notes.push_back(
           fmt::format("the stages that use {} run unfused: {}", entry.chain->uses.front().id.name, why_not));

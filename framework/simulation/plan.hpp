@@ -13,7 +13,7 @@ struct ChainPlan {
   const Chain* chain = nullptr;
   std::vector<int> fields;            // the problem's, for each of the chain's
   std::int64_t most_repeats = 1;      // that a pass could hold, were ghosts no object
-  std::vector<LoadedKernel> kernels;  // none if it runs unfused
+  std::vector<LoadedKernel> kernels;  // the fastest first; none if it runs unfused
 
   int depth(int fuse) const { return static_cast<int>(std::clamp<std::int64_t>(most_repeats, 1, fuse)); }
 };

@@ -1,5 +1,7 @@
 #include "seam/simulation/schedule.hpp"
 
+#include <set>
+
 #include "seam/simulation/words.hpp"
 #include "seam/simulation/workload.hpp"
 #include "seam/topology/roster.hpp"
@@ -73,6 +75,18 @@ Schedule deepened(Schedule best, Plan& plan, const Options& options, int deepest
   return best;
 }
 
+/// A shallower kernel has a thinner rim and warms up sooner, which small parts and narrow grids gain by.
+Schedule shallowed(Schedule best, Plan& plan, const Options& options) {
+  std::set<int, std::greater<>> depths;
+  for (const LoadedKernel& loaded : plan.deepest().kernels) depths.insert(loaded.kernel->repeats);
+  for (auto depth = depths.upper_bound(best.fuse); depth != depths.end(); ++depth) {
+    const auto shallower = best_at_depth(plan, options, best.choice.split.parts(), *depth);
+    if (!shallower || shallower->choice.step_seconds >= best.choice.step_seconds) break;
+    best = *shallower;
+  }
+  return best;
+}
+
 [[noreturn]] void refuse_split(const Plan& plan, const Options& options) {
   const Grid& grid = plan.problem.grid;
   const int parts = options.parts.value_or(Ranks::holding(plan.devices).count());
@@ -114,13 +128,15 @@ void choose_schedule(Plan& plan, const Options& options) {
   const int wanted = options.fuse.value_or(best_depth);
   const int possible = std::min(wanted, most_repeats);
   Schedule schedule = first_that_fits(plan, options, possible);
+  const int fitting = schedule.fuse;
+  if (!options.fuse) schedule = shallowed(schedule, plan, options);
   if (!options.fuse && schedule.fuse == wanted) schedule = deepened(schedule, plan, options, most_repeats);
 
   plan.split = schedule.choice.split;
   plan.fuse = schedule.fuse, plan.ghosts = ghosts_for(plan, plan.fuse);
   plan.overlap = schedule.work.overlap;
   plan.work = std::move(schedule.work);
-  if (plan.fuse < wanted)
+  if (plan.fuse < wanted && plan.fuse == fitting)
     plan.notes.push_back(fmt::format("fuse is lowered from {} to {}: {}", wanted, plan.fuse,
                                      plan.fuse < possible ? "deeper ghosts would be wider than a part"
                                                           : "no run of stages repeats more often without a break"));

@@ -187,7 +187,7 @@ Timeline::Mark Worker::run_sweeps(int lane, const Pass& pass, Moment moment) {
       part.fill_walls(queue, *pass.chain, sweep, moment);
       mark = timeline_->lap(queue, mark, {Cause::halo, lane});
     }
-    const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile : Index{1, 1, 1};
+    const Index tile = sweep.fused.kernel != nullptr ? sweep.fused.kernel->tile.useful : Index{1, 1, 1};
     const Box inner = is_shell
                           ? interior(plan_.split, part.index(), plan_.problem.staggered(), plan_.ghost_width(), tile) &
                                 part.target(sweep.margin)

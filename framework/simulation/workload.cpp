@@ -31,7 +31,8 @@ std::vector<double> weights_for(const Plan& plan, const Options& options, int pa
   return weights;
 }
 
-/// A sweep is taken to be bound by memory, and to read all that its chain does, but for what lies in layers.
+/// A chain's fastest kernel is taken to be bound by memory, and to read all that the chain does, but for what lies in
+/// layers.
 SweepWork sweep_work(const Plan& plan, const ChainPlan& chain, const Sweep& sweep, const DeviceRates& rates) {
   constexpr double slowness_of_tiles = 3;  // whose stages all pass through shared memory
   const auto is_everywhere = [&](int slot) { return plan.problem.fields[chain.fields[slot]].region == everywhere; };
@@ -44,8 +45,9 @@ SweepWork sweep_work(const Plan& plan, const ChainPlan& chain, const Sweep& swee
   SweepWork work{sweep.margin, bytes / rates.memory};
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     work.tile = kernel->tile, work.warm_up = kernel->warm_up;
+    work.cell_seconds *= kernel->cost / chain.kernels.front().kernel->cost;
     work.resident = sweep.fused.blocks_per_multiprocessor * plan.devices.front()->info().multiprocessors;
-    if (kernel->tile[plan.problem.grid.dims - 1] > 1) work.cell_seconds *= slowness_of_tiles;
+    if (kernel->tile.useful[plan.problem.grid.dims - 1] > 1) work.cell_seconds *= slowness_of_tiles;
   }
   return work;
 }

@@ -1,14 +1,14 @@
 // The fused kernel, as one of its threads runs it. pipeline.hpp has the picture. An iteration is:
 //
 //     take the plane that has arrived  ->  for each level: gather windows, mirror them at walls, run the stage
-//                                      ->  store the finished plane  ->  age the histories  ->  barrier
+//                                      ->  send the finished plane  ->  age the histories  ->  barrier
 #pragma once
 
 #include <tuple>
 
 #include "seam/kernels/cell.hpp"
 #include "seam/kernels/fused/row_exchange.hpp"
-#include "seam/kernels/fused/tile.hpp"
+#include "seam/kernels/fused/traffic.hpp"
 #include "seam/kernels/fused/walls.hpp"
 
 namespace seam::fused {
@@ -36,26 +36,19 @@ struct WindowSource {
 /// An iteration is compiled in several forms, since a branch within one stops its levels from overlapping.
 enum class Form {
   open,       // meets no wall and no layer
-  x_walls,    // the walls and layers that most tiles meet
-  y_walls,    // only in 3D, for stages with fields in layers, which cost much to carry
+  sides,      // the walls and layers along the sweep, where they are flush with patches
+  y_walls,    // only in 3D, for stages with fields in layers, which cost so much that `sides` has only those of x
   z_walls,    // likewise
   all_walls,  // of uniform value, like those above
   general,    // walls with tables, sources and receivers, and fewer repeats than the pipeline has
 };
-
-/// The normals of the walls and layers that it heeds.
-constexpr Axes normals_of(Form form) {
-  return std::array{centres, x_faces, y_faces, z_faces, all_axes, all_axes}[static_cast<std::size_t>(form)];
-}
-
-/// Whether it has a field that exists in that region.
-constexpr bool carries(Form form, int region) { return region == everywhere || has(normals_of(form), region); }
 
 template <class Plan, class Gpu>
 class Block {
  public:
   using Stages = typename Plan::Stages;
   static constexpr int threads = Plan::threads, repeats = Plan::repeats;
+  static constexpr int most_legs = Plan::shape.most_legs();
   static constexpr int resident_blocks = Shapes<Stages>::resident_blocks(Plan::shape);
 
   struct Task : Arguments<Stages> {
@@ -64,32 +57,33 @@ class Block {
 
     std::int64_t blocks() const { return tiling.count.product(); }
   };
+  /// A relay has more inboxes after it.
   struct Shared {
-    std::array<std::array<typename Tile<Plan, Gpu>::Inbox, Plan::loaded.size>, planes_in_flight> inboxes;
     [[no_unique_address]] typename RowExchange<Plan>::Board board;
+    typename Traffic<Plan, Gpu>::Inbox inbox;
   };
+  static constexpr std::size_t shared_bytes(int legs) {
+    return sizeof(Shared) + (Plan::is_relay ? legs : 0) * sizeof(Shared::inbox);
+  }
 
-  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int thread)
+  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int leg, int thread)
       : task_(task),
-        shared_(shared),
-        thread_(thread),
-        tile_(task.frame, task.tiling, block, thread),
-        rows_(shared.board, thread) {}
+        traffic_(task, {task.frame, task.tiling, block, leg, thread}, &shared.inbox + leg, thread),
+        rows_(shared.board, thread),
+        thread_(thread) {}
 
   SEAM_DEVICE void sweep() {
-    SEAM_UNROLL
-    for (int inbox = 0; inbox < planes_in_flight; ++inbox) start_loads<Form::general>(inbox, inbox);
-
-    const bool meets_wall = tile_.sides() != 0 || tile_.clear_iterations() < tile_.iterations_left();
-    const bool is_general = task_.frame.repeats < repeats || (task_.is_tabled && meets_wall);
+    traffic_.begin();
+    const bool meets_wall = tile().sides() != 0 || tile().clear_iterations() < tile().iterations_left();
+    const bool is_general = task_.frame.repeats % repeats != 0 || (task_.is_tabled && meets_wall);
     // The general form is faster in a loop of its own. Stages with points need it among the others too.
     if (!Stages::has_points && is_general) {
-      while (tile_.iterations_left() > 0) iterate<Form::general>();
+      while (tile().iterations_left() > 0) iterate<Form::general>();
     } else {
-      while (tile_.iterations_left() > 0)
-        advance(Stages::has_points && is_general ? 0 : tile_.iterations_before_points());
+      while (tile().iterations_left() > 0)
+        advance(Stages::has_points && is_general ? 0 : tile().iterations_before_points());
     }
-    Gpu::template await_copy_groups<0>();
+    traffic_.end();
     reducer_.template hand_in_by_warp<Gpu>(task_, thread_);
   }
 
@@ -101,10 +95,15 @@ class Block {
 
   static constexpr int max_planes = Plan::pipeline.max_planes;
   /// Unrolled over their whole length, histories age by renaming registers instead of moving them.
-  static constexpr int unrolled = max_planes <= 3 ? max_planes : 2;
+  static constexpr int unrolled = max_planes % 3 == 0 ? 3 : std::min(max_planes, 2);
 
-  template <int Field>
-  static constexpr int region_of = Stages::template layers_of_field<Field>;
+  static constexpr Axes side_normals = Plan::dims == 2 || Stages::has_confined_fields ? x_faces : x_faces | y_faces;
+  /// Of the walls and layers that a form heeds.
+  template <Form F>
+  static constexpr Axes normals =
+      std::array{centres, side_normals, y_faces, z_faces, all_axes, all_axes}[static_cast<std::size_t>(F)];
+  template <Form F, int Field>
+  static constexpr bool carries = Plan::template carries<normals<F>, Field>;
   template <int Level>
   static constexpr int stage_of = (Level - 1) % Stages::count;
   template <int Level>
@@ -112,24 +111,31 @@ class Block {
   template <int Level, int U>
   static constexpr int first_slot = repeat_of<Level>* Plan::rows_per_repeat + Plan::template rows_before<U>;
 
+  SEAM_DEVICE const Tile<Plan, Gpu>& tile() const { return traffic_.tile(); }
+  /// Counted over all legs.
+  template <int Level>
+  SEAM_DEVICE int repeat() const {
+    return tile().leg() * repeats + repeat_of<Level>;
+  }
+
   /// In the cheapest form. The next `ordinary` iterations do not need the general one.
   SEAM_DEVICE void advance(int ordinary) {
     if constexpr (Stages::has_points)
       if (ordinary <= 0) return iterate<Form::general>();
-    const int rounds =
-        std::min(std::min(ordinary, tile_.clear_iterations()) / unrolled, ceil_div(tile_.iterations_left(), unrolled));
-    if (rounds > 0 && tile_.sides() == 0)
+    const int rounds = std::min(std::min(ordinary, tile().clear_iterations()) / unrolled,
+                                ceil_div(tile().iterations_left(), unrolled));
+    if (rounds > 0 && tile().sides() == 0)
       run_rounds<Form::open>(rounds);
-    else if (rounds > 0 && tile_.sides() == x_faces)
-      run_rounds<Form::x_walls>(rounds);
+    else if (rounds > 0 && (tile().sides() & ~side_normals) == 0 && tile().is_flush())
+      run_rounds<Form::sides>(rounds);
     else
       iterate_at_walls();
   }
 
   SEAM_DEVICE void iterate_at_walls() {
     if constexpr (Plan::dims == 3 && Stages::has_confined_fields) {
-      if (tile_.sides() == 0) return iterate<Form::z_walls>();
-      if (tile_.sides() == y_faces && tile_.clear_iterations() > 0) return iterate<Form::y_walls>();
+      if (tile().sides() == 0) return iterate<Form::z_walls>();
+      if (tile().sides() == y_faces && tile().clear_iterations() > 0) return iterate<Form::y_walls>();
     }
     iterate<Form::all_walls>();
   }
@@ -144,40 +150,17 @@ class Block {
 
   template <Form F>
   SEAM_DEVICE void iterate() {
-    finish_loads<F>();
+    traffic_.template receive<normals<F>>([&](auto field) SEAM_INLINED -> Patch& { return history<0, field>(); });
     static_for<Plan::levels>([&](auto before) SEAM_INLINED {
       constexpr int level = before + 1;
       constexpr int lag = Plan::pipeline.levels[level].lag;
       run_level<level, F>(lag);
-      if constexpr (level == 1) start_loads<F>(planes_in_flight, inbox_);  // by now the inbox has been read
-      store_level<level, F>(lag);
+      if constexpr (level == 1) traffic_.template refill<normals<F>>();
+      send_finished<level, F>(lag);
     });
     age_histories<F>();
-    tile_.advance();
-    inbox_ = inbox_ + 1 == planes_in_flight ? 0 : inbox_ + 1;
+    traffic_.template turn<normals<F>>();
     rows_.template turn<Gpu>();
-  }
-
-  template <Form F>
-  SEAM_DEVICE void start_loads(int ahead, int inbox) {
-    static_for<Plan::loaded.size>([&](auto i) SEAM_INLINED {
-      constexpr int field = Plan::loaded.items[i];
-      constexpr int lag = Plan::pipeline.levels[0].made[field].lag;
-      if constexpr (carries(F, region_of<field>))
-        tile_.template start_load<region_of<field>>(shared_.inboxes[inbox][i], thread_, task_.fields[field].from,
-                                                    lag - ahead);
-    });
-    Gpu::end_copy_group();
-  }
-
-  template <Form F>
-  SEAM_DEVICE void finish_loads() {
-    Gpu::template await_copy_groups<planes_in_flight - 1>();
-    static_for<Plan::loaded.size>([&](auto i) SEAM_INLINED {
-      constexpr int field = Plan::loaded.items[i];
-      if constexpr (carries(F, region_of<field>))
-        tile_.finish_load(shared_.inboxes[inbox_][i], thread_, history<0, field>());
-    });
   }
 
   template <int Level, Form F>
@@ -190,12 +173,12 @@ class Block {
       if constexpr (F != Form::open && Stages::template is_walled<u>) mirror<Level, u, F>(windows, lag);
     });
     static_for<Plan::patch_x * Plan::patch_y>([&](auto cell) SEAM_INLINED {
-      const Index point = tile_.origin(lag) + Plan::cell(cell);
+      const Index point = tile().origin(lag) + Plan::cell(cell);
       const auto outcome =
-          evaluate<stage, normals_of(F)>(task_, WindowSource<Plan, cell>{windows}, point, repeat_of<Level>);
+          evaluate<stage, normals<F>>(task_, WindowSource<Plan, cell>{windows}, point, repeat<Level>());
       keep<Level, F>(outcome, cell);
       if constexpr (Stages::reduces)
-        if (tile_.writes(lag, cell / Plan::vector_size) && task_.frame.counted.contains(point))
+        if (tile().owns(lag, cell / Plan::vector_size) && task_.frame.counted.contains(point))
           reducer_.template add<stage>(outcome.terms);
     });
     if constexpr (F == Form::general && Stages::has_points)
@@ -206,14 +189,14 @@ class Block {
   SEAM_DEVICE void keep(const Outcome<Stages>& outcome, int cell) {
     Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
       constexpr int field = Stages::template slot_of<u>;
-      if constexpr (carries(F, region_of<field>)) history<Level, field>()[cell] = outcome.fields[field];
+      if constexpr (carries<F, field>) history<Level, field>()[cell] = outcome.fields[field];
     });
   }
 
   template <int Level, int Row>
   SEAM_DEVICE void meet_points(int lag) {
-    if (repeat_of<Level> >= task_.frame.repeats) return;
-    const Index first = tile_.origin(lag) + Plan::cell(Row * Plan::patch_x);
+    if (repeat<Level>() >= task_.frame.repeats) return;
+    const Index first = tile().origin(lag) + Plan::cell(Row * Plan::patch_x);
     const auto visit = [&](auto u, Index point, auto&& changed) SEAM_INLINED {
       Patch& made = history<Level, Stages::template slot_of<u>>();
       const int cell = Row * Plan::patch_x + point.x - first.x;
@@ -221,11 +204,11 @@ class Block {
       Real value = 0;
       SEAM_UNROLL
       for (int i = Row * Plan::patch_x; i < (Row + 1) * Plan::patch_x; ++i) value = i == cell ? made[i] : value;
-      value = changed(value, tile_.writes(lag, cell / Plan::vector_size) && task_.frame.box.contains(point));
+      value = changed(value, tile().owns(lag, cell / Plan::vector_size) && task_.frame.box.contains(point));
       SEAM_UNROLL
       for (int i = Row * Plan::patch_x; i < (Row + 1) * Plan::patch_x; ++i) made[i] = i == cell ? value : made[i];
     };
-    apply_points<stage_of<Level>>(task_, first, Plan::patch_x, repeat_of<Level>, visit);
+    apply_points<stage_of<Level>>(task_, first, Plan::patch_x, repeat<Level>(), visit);
   }
 
   template <int Level, int Field, int Age = 0>
@@ -256,8 +239,8 @@ class Block {
         window.values[place] = rows_.read(slot, from);
       } else {
         window.values[place] = patch<Level, U, from.ahead>()[from.row * Plan::patch_x + from.column];
-        if constexpr (from.lanes != 0) window.values[place] = Gpu::template from_lane<from.lanes>(window.values[place]);
       }
+      if constexpr (from.lanes != 0) window.values[place] = Gpu::template from_lane<from.lanes>(window.values[place]);
     });
   }
 
@@ -272,12 +255,11 @@ class Block {
 
   template <int Level, int U, Form F>
   SEAM_DEVICE void mirror(Window<U>& window, int lag) {
-    const int step = task_.frame.steps_in(repeat_of<Level>);
-    constexpr Axes normals = normals_of(F);
-    Index origin = tile_.origin(lag);
+    const int step = task_.frame.steps_in(repeat<Level>());
+    Index origin = tile().origin(lag);
     if constexpr (F == Form::general) Gpu::forget(origin.x), Gpu::forget(origin.y);
-    apply_walls<Stages, U, normals, F == Form::general>(window, task_.fields[Stages::template slot_of<U>].walls,
-                                                        task_.tiling.walls, origin, step);
+    apply_walls<Plan, U, normals<F>, F == Form::sides, F == Form::general>(
+        window, task_.fields[Stages::template slot_of<U>].walls, task_.tiling.walls, origin, step);
     // Nothing needs the hidden values, and overwriting them saves holding the patch twice.
     static_for<Window<U>::size>([&](auto place) SEAM_INLINED {
       if constexpr (constexpr Owner from = owner<U, place>; from.is_self())
@@ -285,16 +267,15 @@ class Block {
     });
   }
 
-  /// Stores the fields that this level is the last to write, if its repeat is the last one wanted.
+  /// The fields that this level is the last to write, if its repeat is the last of the leg, or the last one wanted.
   template <int Level, Form F>
-  SEAM_DEVICE void store_level(int lag) {
+  SEAM_DEVICE void send_finished(int lag) {
     constexpr int done = repeat_of<Level> + 1;
-    if (done != (F == Form::general ? task_.frame.repeats : repeats)) return;
+    if (done != (F == Form::general ? std::min(task_.frame.repeats - repeat<1>(), +repeats) : repeats)) return;
     Stages::template for_each_use<stage_of<Level>, Role::write>([&](auto u) SEAM_INLINED {
       constexpr int field = Stages::template slot_of<u>;
-      if constexpr (Plan::pipeline.levels[done * Stages::count + 1].source[field] == Level &&
-                    carries(F, region_of<field>))
-        tile_.template store<region_of<field>>(history<Level, field>(), task_.fields[field].to, lag);
+      if constexpr (Plan::pipeline.levels[done * Stages::count + 1].source[field] == Level && carries<F, field>)
+        traffic_.template send<field>(history<Level, field>(), lag);
     });
   }
 
@@ -303,7 +284,7 @@ class Block {
     static_for<(Plan::levels + 1) * Stages::field_count>([&](auto n) SEAM_INLINED {
       constexpr int level = n / Stages::field_count;
       constexpr int field = n % Stages::field_count;
-      constexpr int planes = carries(F, region_of<field>) ? Plan::pipeline.levels[level].made[field].planes : 0;
+      constexpr int planes = carries<F, field> ? Plan::pipeline.levels[level].made[field].planes : 0;
       static_for<std::max(planes - 1, 0)>([&](auto i) SEAM_INLINED {
         constexpr int age = planes - 1 - i;
         history<level, field, age>() = history<level, field, age - 1>();
@@ -312,11 +293,9 @@ class Block {
   }
 
   const Task& task_;
-  Shared& shared_;
-  int thread_;
-  Tile<Plan, Gpu> tile_;
+  Traffic<Plan, Gpu> traffic_;
   RowExchange<Plan> rows_;
-  int inbox_ = 0;
+  int thread_;
   Reducer<Stages> reducer_;
   /// With no gaps, since nvcc keeps no object of over 8 KiB in registers, however little of it is used. Left
   /// indeterminate, it would license the compiler to drop the first iterations' moves.

@@ -23,9 +23,9 @@ class RowExchange {
     });
   }
 
+  /// From this lane of the owner's warp.
   SEAM_DEVICE typename Plan::Real read(int slot, const Owner& owner) const {
-    const int thread = owner.warps * warp_size + owner.lanes;
-    const Vector vector = own_[reading_ + place(slot, owner.column / Plan::vector_size) + thread];
+    const Vector vector = own_[reading_ + place(slot, owner.column / Plan::vector_size) + owner.warps * warp_size];
     return vector.lanes[owner.column % Plan::vector_size];
   }
 

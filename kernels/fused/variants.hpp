@@ -9,19 +9,20 @@
 namespace seam::fused {
 
 template <class Gpu, class Plan>
-FusedKernel variant(const typename Plan::Stages& stages) {
+FusedKernel variant(const typename Plan::Stages& stages, int legs) {
   using Kernel = Block<Plan, Gpu>;
   const auto launch = [stages](const Launch& launch, int planes_per_block, Stream stream) {
     const Arguments<typename Plan::Stages> arguments(stages, launch);
-    Gpu::template launch<Kernel>({arguments, Tiling::of<Plan>(launch.frame, planes_per_block), arguments.has_tables()},
-                                 stream);
+    const Tiling tiling = Tiling::of<Plan>(launch.frame, planes_per_block);
+    Gpu::template launch<Kernel>({arguments, tiling, arguments.has_tables()}, tiling.legs, stream);
   };
-  return {.repeats = Plan::repeats,
-          .tile = Plan::useful.size(),
-          .warm_up = Plan::pipeline.below[Plan::swept_axis] + Plan::pipeline.max_lag,
-          .shared_bytes = sizeof(typename Kernel::Shared),
+  return {.repeats = legs * Plan::repeats,
+          .tile = Plan::tile(legs),
+          .warm_up = Plan::warm_up(legs),
+          .cost = Plan::cost(legs),
+          .shared_bytes = Kernel::shared_bytes(legs),
           .launch = launch,
-          .load = Gpu::template load<Kernel>};
+          .load = [legs] { return Gpu::template load<Kernel>(legs); }};
 }
 
 /// The fastest shapes for each amount of shared memory, and one for a single repeat within the 64 KiB that every GPU
@@ -34,25 +35,26 @@ constexpr auto wanted_shapes = [] {
   const auto want = [&](const Shape& shape) {
     if (shape.repeats > 0 && shapes.find(shape) < 0) shapes.push(shape);
   };
-  for (const int limit : limits) want(Shapes<Stages>::best(max_levels, limit));
+  for (const int limit : limits) want(Shapes<Stages>::best(max_depth, limit));
   want(Shapes<Stages>::best(1, 64 << 10));
   return shapes;
 }();
 
 template <class Gpu, class Stages, int I>
-FusedKernel wanted_variant(const Stages& stages) {
+void add_variants(std::vector<FusedKernel>& kernels, const Stages& stages) {
   constexpr Shape shape = wanted_shapes<Gpu, Stages>.items[I];
-  return variant<Gpu, Blueprint<Stages, shape.patch_x, shape.patch_y, shape.warps, shape.repeats>>(stages);
-}
-
-template <class Gpu, class Stages, int... I>
-std::vector<FusedKernel> variants([[maybe_unused]] const Stages& stages, std::integer_sequence<int, I...> /*indices*/) {
-  return {wanted_variant<Gpu, Stages, I>(stages)...};
+  using Plan = Blueprint<Stages, shape.patch_x, shape.patch_y, shape.warps, shape.repeats, shape.is_relay>;
+  constexpr int fewest_legs = shape.is_relay && shape.repeats == 1 ? 2 : 1;
+  for (int legs = fewest_legs; legs <= shape.most_legs() && legs * shape.repeats <= max_depth; legs *= 2)
+    if (Plan::tile(legs).useful.product() > 0) kernels.push_back(variant<Gpu, Plan>(stages, legs));
 }
 
 template <class Gpu, class Stages>
-std::vector<FusedKernel> variants(const Stages& stages) {
-  return variants<Gpu>(stages, std::make_integer_sequence<int, wanted_shapes<Gpu, Stages>.size>{});
+std::vector<FusedKernel> variants([[maybe_unused]] const Stages& stages) {
+  std::vector<FusedKernel> kernels;
+  [&]<int... I>(std::integer_sequence<int, I...>) { (add_variants<Gpu, Stages, I>(kernels, stages), ...); }
+  (std::make_integer_sequence<int, wanted_shapes<Gpu, Stages>.size>{});
+  return kernels;
 }
 
 }  // namespace seam::fused

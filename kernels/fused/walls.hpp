@@ -27,8 +27,8 @@ constexpr auto reflections(const Footprint& footprint, const Box& live, int axis
   return list;
 }
 
-/// One wall, as it meets the window of use `U`.
-template <class Stages, int U, class Window, int Axis, int Side>
+/// One wall, as it meets the window of use `U`. It lies between patches, or fewer than `Slack` cells before.
+template <class Stages, int U, class Window, int Axis, int Side, int Slack>
 struct WallCrossing {
   using Real = typename Stages::Real;
   static constexpr bool staggered = has(Stages::uses[U].id.staggered, Axis);
@@ -42,6 +42,7 @@ struct WallCrossing {
   static constexpr int count = (Side == 0 ? Window::patch[Axis] : Window::bounds.high[Axis]) - first;
 
   static constexpr Box live(int face) {
+    if (floor_mod(-face, Window::patch[Axis]) >= Slack) return {};
     return patch & (Side == 0 ? patch.with(Axis, face, patch.high[Axis]) : patch.with(Axis, 0, face + extra));
   }
   template <int Face>
@@ -72,13 +73,14 @@ struct WallCrossing {
 };
 
 /// `faces` has the walls as its sides. `origin` is the patch's first cell; `step` counts from the start of the launch.
-template <class Stages, int U, Axes Normals, bool Tabled, class Window>
-SEAM_DEVICE void apply_walls(Window& window, const Walls<typename Stages::Real>& walls, const Box& faces, Index origin,
+template <class Plan, int U, Axes Normals, bool Flush, bool Tabled, class Window>
+SEAM_DEVICE void apply_walls(Window& window, const Walls<typename Plan::Real>& walls, const Box& faces, Index origin,
                              int step) {
-  static_for<2 * Stages::dims>([&](auto wall) SEAM_INLINED {
+  static_for<2 * Plan::dims>([&](auto wall) SEAM_INLINED {
     constexpr int axis = wall / 2;
     constexpr int side = wall % 2;
-    using Crossing = WallCrossing<Stages, U, Window, axis, side>;
+    constexpr int slack = !Flush ? Grid::far : axis == 0 && side == 1 ? Plan::vector_size : 1;
+    using Crossing = WallCrossing<typename Plan::Stages, U, Window, axis, side, slack>;
     const int face = (side == 0 ? faces.low : faces.high)[axis] - origin[axis];
     if constexpr (has(Normals, axis) && Crossing::total > 0)
       Crossing::template apply<Tabled>(window, walls[axis][side], face, origin, step);

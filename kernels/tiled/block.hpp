@@ -43,7 +43,7 @@ class Block {
   static constexpr int guard = (max_radius + 1) * width;
 
  public:
-  static constexpr int threads = Size::threads, repeats = Size::repeats;
+  static constexpr int threads = Size::threads, repeats = Size::repeats, most_legs = 1;
   static constexpr int resident_blocks = Stages::field_count * sizeof(Real) <= 32 ? 2 : 1;
 
   struct Task : Arguments<Stages> {
@@ -52,8 +52,9 @@ class Block {
     std::int64_t blocks() const { return tiles.product(); }
   };
   using Shared = std::array<Real, guard + Stages::field_count * area + guard>;
+  static constexpr std::size_t shared_bytes(int /*legs*/) { return sizeof(Shared); }
 
-  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int thread)
+  SEAM_DEVICE Block(const Task& task, Shared& shared, unsigned block, int /*leg*/, int thread)
       : task_(task), values_(shared.data() + guard), thread_(thread) {
     constexpr Index useful = Size::useful;
     constexpr Index below = Size::below;
@@ -203,14 +204,14 @@ std::vector<FusedKernel> variants([[maybe_unused]] const Stages& stages) {
     if constexpr (Shape<Stages>::repeats > 0) {
       using Kernel = Block<Stages, Gpu>;
       const auto launch = [stages](const Launch& launch, int /*planes_per_block*/, Stream stream) {
-        Gpu::template launch<Kernel>({{stages, launch}, ceil_div(launch.frame.box.size(), Shape<Stages>::useful)},
+        Gpu::template launch<Kernel>({{stages, launch}, ceil_div(launch.frame.box.size(), Shape<Stages>::useful)}, 1,
                                      stream);
       };
       return {{.repeats = Shape<Stages>::repeats,
-               .tile = Shape<Stages>::useful,
+               .tile = {Shape<Stages>::useful},
                .shared_bytes = sizeof(typename Kernel::Shared),
                .launch = launch,
-               .load = Gpu::template load<Kernel>}};
+               .load = [] { return Gpu::template load<Kernel>(1); }}};
     }
   }
   return {};

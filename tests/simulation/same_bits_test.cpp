@@ -1,6 +1,7 @@
 // Heat and the test solvers, between walls of every kind, under random cuts.
 #include <fmt/format.h>
 
+#include "seam/simulation/words.hpp"
 #include "support/random_cut.hpp"
 
 namespace seam::test {
@@ -62,6 +63,37 @@ TEST_P(SameBits, Star) { check({"star", {"f64", "f32"}, {"u", "velocity"}, 4, {}
 TEST_P(SameBits, Relax) { check({"relax", {"f32", "f64"}, {"u"}, 1, {"time.dt=0.01", "relax.tolerance=0.003"}}); }
 TEST_P(SameBits, Drift) { check({"drift", {"f64", "f32"}, {"u"}, 1, {"time.dt=0.01"}}); }
 TEST_P(SameBits, ByHand) { check({"by_hand", {"f64", "f32"}, {"u"}, 2, {"time.dt=0.01"}}); }
+
+/// Tiles write their rims at walls and move to meet them, so the place of a wall within a tile decides the path.
+TEST_P(SameBits, WithAWallAtEachPlaceNearTheEndOfATile) {
+  if (!on_gpu()) GTEST_SKIP() << "only the fused kernel has such tiles";
+  const Devices devices = devices_for("direct", 1);
+  const auto check_along = [&](const std::string& precision, Index cells, int axis, int spread) {
+    const int dims = cells.z > 1 ? 3 : 2;
+    const auto problem = [&](int length) {
+      return Settings{"solver=heat",
+                      "precision=" + precision,
+                      fmt::format("grid.cells=[{}]", fmt::join(as_list(cells.with(axis, length), dims), ",")),
+                      "heat.diffusivity=1",
+                      "time.steps=1",
+                      "initial.temperature=sin(40*x + 31*y*y - 17*z*x)",
+                      "boundary={all={value=0.3}, x_high={gradient=2}, y_low={gradient=-1}}"};
+    };
+    const Plan probe = plan_of(problem(cells[axis]) + Settings{"run.executor=fused"}, devices);
+    const FusedKernel& kernel = *probe.deepest().kernels.front().kernel;
+    const Settings steps{fmt::format("time.steps={}", kernel.repeats)};
+    const Settings fused{"run.executor=fused", fmt::format("run.fuse={}", kernel.repeats)};
+    const int two_tiles = kernel.tile.whole()[axis] + kernel.tile.useful[axis];
+    for (int length = two_tiles - spread; length <= two_tiles + 2; ++length) {
+      Simulation simulation(plan_of(problem(length) + steps + fused, devices));
+      Simulation expected(plan_of(problem(length) + steps));
+      simulation.advance(kernel.repeats), expected.advance(kernel.repeats);
+      ASSERT_TRUE(have_same_bits(simulation, expected)) << precision << ", " << length << " cells along " << axis;
+    }
+  };
+  check_along("f64", {64, 90, 1}, 0, 11), check_along("f32", {64, 90, 1}, 0, 21);
+  check_along("f32", {20, 20, 24}, 0, 4), check_along("f64", {20, 20, 24}, 1, 5);
+}
 
 SEAM_ON_EACH_HARDWARE(SameBits);
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 #include <functional>
-#include <memory>
+#include <vector>
 
 #include "seam/kernels/fused/variants.hpp"
 #include "seam/kernels/host/kokkos_executor.hpp"
@@ -43,17 +43,23 @@ struct EmulatedGpu : HostAtomics {
   static void forget(int& /*value*/) {}
 
   template <class Block>
-  static void launch(const typename Block::Task& task, Stream /*stream*/) {
+  static void launch(const typename Block::Task& task, int legs, Stream /*stream*/) {
     if (task.frame.is_stopped()) return;
-    const auto shared = std::make_unique<typename Block::Shared>();
+    struct alignas(128) Line {
+      std::array<std::byte, 128> bytes;
+    };
+    std::vector<Line> memory(ceil_div(Block::shared_bytes(legs), sizeof(Line)));
+    auto& shared = *reinterpret_cast<typename Block::Shared*>(memory.data());
     for (unsigned block = 0; block < task.blocks(); ++block) {
-      std::memset(static_cast<void*>(shared.get()), 0xFF, sizeof *shared);
-      run_block(Block::threads, [&](int thread) { Block(task, *shared, block, thread).sweep(); });
+      std::memset(memory.data(), 0xFF, Block::shared_bytes(legs));
+      run_block(legs * Block::threads, [&](int thread) {
+        Block(task, shared, block, thread / Block::threads, thread % Block::threads).sweep();
+      });
     }
   }
   template <class Block>
-  static int load() {
-    return Block::resident_blocks;
+  static int load(int legs) {
+    return Block::resident_blocks * Block::most_legs / legs;
   }
 
  private:

@@ -11,7 +11,7 @@ RandomShape random_shape(Random& random, int thinnest) {
   RandomShape shape{random.between(2, 3), {}, {}, random.one_in(4)};
   // One axis is long enough for several tiles, and for an interior within a shell.
   const int long_axis = random.between(0, shape.dims - 1);
-  const std::array longest = shape.dims == 2 ? std::array{500, 150, 0} : std::array{260, 100, 60};
+  const std::array longest = shape.dims == 2 ? std::array{1300, 150, 0} : std::array{260, 100, 60};
   for (int axis = 0; axis < shape.dims; ++axis) {
     const int count = shape.counts.emplace_back(random.pick(std::array{1, 1, 2, 2, 3}));
     const int least = count * thinnest * (shape.is_weighted ? 2 : 1) + 1;
@@ -22,7 +22,7 @@ RandomShape random_shape(Random& random, int thinnest) {
 
 Settings random_cut(Random& random, const RandomShape& shape, bool on_gpu) {
   Settings settings{fmt::format("run.split=[{}]", fmt::join(shape.counts, ",")),
-                    "run.fuse=" + random.word({"auto", "auto", "auto", "1", "2", "3", "5", "13"}),
+                    "run.fuse=" + random.word({"auto", "auto", "auto", "1", "2", "3", "5", "13", "32"}),
                     "run.overlap=" + random.word({"on", "off"}), "run.graphs=on"};
   if (shape.is_weighted) {
     std::vector<int> weights(std::accumulate(shape.counts.begin(), shape.counts.end(), 1, std::multiplies{}));
