@@ -35,6 +35,7 @@ std::vector<double> weights_for(const Plan& plan, const Options& options, int pa
 /// layers.
 SweepWork sweep_work(const Plan& plan, const ChainPlan& chain, const Sweep& sweep, const DeviceRates& rates) {
   constexpr double slowness_of_tiles = 3;  // whose stages all pass through shared memory
+  constexpr double least_share = 0.7;      // of the fastest kernel's sweep: a shallower one moves as much data
   const auto is_everywhere = [&](int slot) { return plan.problem.fields[chain.fields[slot]].region == everywhere; };
   std::set<int> read;
   for (const Use& use : chain.chain->uses)
@@ -45,7 +46,7 @@ SweepWork sweep_work(const Plan& plan, const ChainPlan& chain, const Sweep& swee
   SweepWork work{sweep.margin, bytes / rates.memory};
   if (const FusedKernel* kernel = sweep.fused.kernel) {
     work.tile = kernel->tile, work.warm_up = kernel->warm_up;
-    work.cell_seconds *= kernel->cost / chain.kernels.front().kernel->cost;
+    work.cell_seconds *= std::max(least_share, kernel->cost / chain.kernels.front().kernel->cost);
     work.resident = sweep.fused.blocks_per_multiprocessor * plan.devices.front()->info().multiprocessors;
     if (kernel->tile.useful[plan.problem.grid.dims - 1] > 1) work.cell_seconds *= slowness_of_tiles;
   }
