@@ -128,8 +128,10 @@ class CpuDevice final : public Device {
 
   Buffer allocate(std::size_t bytes) override {
     static constexpr std::align_val_t cache_line{64};
-    return {static_cast<std::byte*>(operator new(bytes, cache_line)),
-            [](std::byte* memory) { operator delete(memory, cache_line); }};
+    Buffer buffer{static_cast<std::byte*>(operator new(bytes, cache_line)),
+                  [](std::byte* memory) { operator delete(memory, cache_line); }};
+    prefer_huge_pages(buffer.get(), bytes);
+    return buffer;
   }
   Buffer allocate_host(std::size_t bytes) override { return allocate(bytes); }
   Loan lend(Memory /*memory*/, std::size_t bytes) override { return lend_host_memory(bytes); }

@@ -1,6 +1,7 @@
 #include "seam/device/host.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <exception>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <sstream>
 #include <thread>
@@ -52,6 +54,12 @@ std::vector<int> host_cpus_in(const std::string& list) {
                  [&](int cpu) { return cpu >= first && cpu <= last; });
   }
   return wanted;
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 1 << 21;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 OnCpus::OnCpus(const std::string& list) { bind_to(host_cpus_in(list)); }

@@ -16,6 +16,8 @@ int host_threads();
 /// Those of them that are in a list such as "0-19,40-59".
 std::vector<int> host_cpus_in(const std::string& list);
 std::size_t host_free_bytes();
+/// The system takes longer to hand out and take back small pages than a copy takes to fill them.
+void prefer_huge_pages(void* memory, std::size_t bytes);
 
 /// While it lives, keeps the calling thread, and so the memory that it first touches, to `host_cpus_in(list)`, if any.
 class OnCpus {

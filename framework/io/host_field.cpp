@@ -1,18 +1,11 @@
 #include "seam/io/host_field.hpp"
 
-#include <sys/mman.h>
+#include "seam/device/host.hpp"
 
 namespace seam {
 namespace {
 
 constexpr std::int64_t chunk_points = 1 << 21;
-
-/// The system takes longer to hand out and take back small pages than a copy takes to fill them.
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = 1 << 21;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-}
 
 void copy_overlap(const Array& source, const Array& target) {
   const Box box = source.layout.box & target.layout.box;

@@ -20,6 +20,20 @@ TEST_P(Planning, LowersTheDepthToWhatAPartCanFeedAndSaysSo) {
   EXPECT_TRUE(have_same_bits(*run, *simulate(small)));
 }
 
+TEST_P(Planning, TakesAShallowerKernelWhereItsWiderTileSpansTheGrid) {
+  if (!on_gpu()) GTEST_SKIP() << "only the fused kernel has rims";
+  const auto plan_for = [](int width) {
+    const Settings grid{"grid.cells=[" + std::to_string(width) + ",50000]", "boundary.all=periodic"};
+    return plan_of(heat + grid + Settings{"time.steps=1000", "run.executor=fused"}, devices(1));
+  };
+  const Plan wide = plan_for(5000);
+  const FusedKernel& deepest = *wide.deepest().kernels.front().kernel;
+  EXPECT_EQ(wide.fuse % deepest.repeats, 0);
+  const Plan narrow = plan_for(deepest.tile.useful.x + 2);
+  EXPECT_LT(narrow.fuse, deepest.repeats);
+  EXPECT_THAT(narrow.notes, testing::IsEmpty());
+}
+
 TEST_P(Planning, RefusesOnlyAPartThatIsThinnerThanOneStepNeeds) {
   const Settings star{"solver=star", "precision=f32", "time.steps=1", "boundary.all=even", "run.split=1x3x1"};
   EXPECT_EQ(plan_of(star + Settings{"grid.cells=[8,12,8]"}, devices(3)).split.parts(), 3);
