@@ -1,5 +1,5 @@
 // Heat and the test solvers, between walls of every kind, under random cuts.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "seam/simulation/words.hpp"
 #include "support/random_cut.hpp"
