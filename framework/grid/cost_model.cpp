@@ -220,7 +220,7 @@ std::optional<SplitChoice> choose_split(const Grid& grid, std::span<const Index>
 int planes_per_block(std::int64_t tiles, int planes, int warm_up, int resident, int dims) {
   // Neighbouring tiles find each other's rims in the L2 cache only while they keep pace, and over long sweeps they
   // drift apart.
-  const int longest = dims == 3 ? 128 : std::max(256, 16 * warm_up);
+  const int longest = dims == 2 ? std::max(256, 16 * warm_up) : warm_up > 4 ? 64 : 32;
   int best = 1;
   double least = std::numeric_limits<double>::infinity();
   for (int length = 1; length <= std::min(planes, longest); ++length) {

@@ -10,7 +10,6 @@ namespace seam::plain {
 /// A block's threads cover x and y, and each updates a short run of points.
 template <int Stage, class Stages>
 struct Walk {
-  static constexpr int length = 4;
   /// The one axis along which the stage reads, or -1. Such stages tend to find the same fluxes in neighbouring cells.
   static constexpr int line = [] {
     Index reach;
@@ -22,11 +21,12 @@ struct Walk {
   }();
   static constexpr bool shares_work = line >= 0 && !Stages::reduces && !Stages::has_points;
   static constexpr int axis = shares_work ? line : Stages::dims - 1;
+  static constexpr int length = axis == 0 ? 2 : 4;  // along x, a longer run would scatter a warp's loads and stores
   static constexpr Index run = Index{1, 1, 1}.with(axis, length);
   static constexpr Index threads = shares_work         ? Index{32, 4, 1}
                                    : Stages::dims == 3 ? Index{64, 4, 1}
                                                        : Index{256, 1, 1};
-  static constexpr int resident_blocks = shares_work ? 3 : 2;  // sharing takes registers
+  static constexpr int resident_blocks = !shares_work ? 2 : axis == 0 ? 4 : 3;  // sharing takes registers
 };
 
 /// Serves a cell's reads from its neighbour's address, so that the compiler sees which are the same.

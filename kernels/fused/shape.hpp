@@ -25,14 +25,16 @@ struct Shape {
 /// Numbers that a thread loads or stores at once.
 constexpr int vector_size(const Shape& shape, int real_bytes) { return std::min(shape.patch_x, 16 / real_bytes); }
 
-/// Its rim along x is of whole vectors.
+/// Its rim along x is of whole vectors. A memory sector that two tiles write costs a fifth of a narrow tile's speed.
 constexpr TileShape tile_of(const Shape& shape, Index leg_below, Index leg_above, int legs, int real_bytes, int dims) {
   const auto rim = [&](Index of_a_leg) {
     return of_a_leg.with(0, round_up(of_a_leg.x * legs, vector_size(shape, real_bytes))).with(dims - 1, 0);
   };
   const Index below = rim(leg_below);
-  const Index above = rim(leg_above);
-  return {max(shape.tile() - below - above, {}), below, above};
+  const int sector = shape.is_relay ? 1 : points_in_a_sector(static_cast<Precision>(real_bytes));
+  Index useful = max(shape.tile() - below - rim(leg_above), {});
+  if (shape.repeats == 1 && shape.patch_x > 1) useful.x -= useful.x % sector;
+  return {useful, below, shape.tile() - below - useful, sector};
 }
 
 /// The fields that pass through trays: those that are read before any level has made them, or handed on.

@@ -9,7 +9,7 @@ namespace {
 /// Four steps a pass, over links of 25 GB/s.
 Workload work_on(int devices, Index tile = {1, 1, 1}) {
   Workload work;
-  work.passes = {{0.25, {{{}, 8e-12, tile, 0, tile.x > 1 ? 1 : 0}}, {Reach::of(box(4))}}};
+  work.passes = {{0.25, {{{}, 8e-12, TileShape{tile}, 0, tile.x > 1 ? 1 : 0}}, {Reach::of(box(4))}}};
   work.ghost_width = {4, 4, 4}, work.devices = devices, work.rates = gpu_rates;
   work.path = [](int from, int to, bool overlap) {
     return from != to ? std::optional(Path{.speed = {25e9, 10e-6}, .can_hide = overlap}) : std::nullopt;

@@ -83,7 +83,8 @@ TEST_P(SameBits, WithAWallAtEachPlaceNearTheEndOfATile) {
     const FusedKernel& kernel = *probe.deepest().kernels.front().kernel;
     const Settings steps{fmt::format("time.steps={}", kernel.repeats)};
     const Settings fused{"run.executor=fused", fmt::format("run.fuse={}", kernel.repeats)};
-    const int two_tiles = kernel.tile.whole()[axis] + kernel.tile.useful[axis];
+    const int two_tiles = kernel.tile.to_cover({{}, cells}, probe.problem.grid).low[axis] +
+                          2 * kernel.tile.useful[axis] + kernel.tile.above[axis];
     for (int length = two_tiles - spread; length <= two_tiles + 2; ++length) {
       Simulation simulation(plan_of(problem(length) + steps + fused, devices));
       Simulation expected(plan_of(problem(length) + steps));
