@@ -98,10 +98,12 @@ Json show_passes(const Plan& plan) {
     rows.push_back(fmt::format("{} run {} in {} over {}", counted(entry.chain->stage_count, "stage"),
                                counted(repeats, "time"), counted(std::ssize(sweeps), "sweep"),
                                Wavefront::suits(plan, *entry.chain) ? "tiles that stay in the cache" : "memory"));
-    if (const Index tile = kernel != nullptr ? kernel->tile.useful : Index{}; kernel != nullptr)
+    if (kernel != nullptr) {
+      const Index tile = kernel->tile.useful;
       rows.back() +=
           fmt::format(", fused in tiles of {} cells with {} of shared memory",
                       tile.y > 1 ? in_axes(tile, 2) : std::to_string(tile.x), in_bytes(kernel->shared_bytes));
+    }
     json.push_back({{"stages", entry.chain->stage_count},
                     {"repeats", repeats},
                     {"sweeps", sweeps.size()},

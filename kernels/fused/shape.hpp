@@ -25,7 +25,7 @@ struct Shape {
 /// Numbers that a thread loads or stores at once.
 constexpr int vector_size(const Shape& shape, int real_bytes) { return std::min(shape.patch_x, 16 / real_bytes); }
 
-/// Its rim along x is of whole vectors. A memory sector that two tiles write costs a fifth of a narrow tile's speed.
+/// Its rim along x is of whole vectors. Narrow tiles meet between memory sectors, so that each is written whole.
 constexpr TileShape tile_of(const Shape& shape, Index leg_below, Index leg_above, int legs, int real_bytes, int dims) {
   const auto rim = [&](Index of_a_leg) {
     return of_a_leg.with(0, round_up(of_a_leg.x * legs, vector_size(shape, real_bytes))).with(dims - 1, 0);
